@@ -1,0 +1,1 @@
+"""Speed, cost and quality measurements. Run from a checkout."""

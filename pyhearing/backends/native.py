@@ -1,0 +1,35 @@
+"""The only module that touches cffi. Calls through `lib` release the GIL."""
+
+from typing import Any
+
+import numpy as np
+from _pyhearing_core import ffi, lib
+
+from pyhearing.errors import InputError
+
+__all__ = ["BEST_ISA", "check", "ffi", "lib", "pointer"]
+
+BEST_ISA: int = lib.ph_isa_detect()
+
+_ARRAY_TYPES = {
+    np.dtype(name): ffi.typeof(f"{name}_t[]")
+    for name in ("int8", "uint8", "int16", "uint16", "int32", "uint32", "int64")
+}
+_CAUSES = {
+    lib.PH_ERROR_NULL: "a required pointer is null",
+    lib.PH_ERROR_SIZE: "its memory is too short",
+    lib.PH_ERROR_ALIGNMENT: "its memory is misaligned",
+    lib.PH_ERROR_SETTING: "a setting is out of range",
+    lib.PH_ERROR_MODEL: "the model does not suit it",
+}
+
+
+def pointer(array: np.ndarray) -> Any:
+    """A C view of a contiguous integer array, with no copy. It keeps the array alive."""
+    return ffi.from_buffer(_ARRAY_TYPES[array.dtype], array)
+
+
+def check(status: int) -> None:
+    """Raise for a `ph_status` other than PH_OK."""
+    if status != lib.PH_OK:
+        raise InputError(f"the core refused to start: {_CAUSES[status]}")

@@ -1,0 +1,1 @@
+"""Each stage in floating point, written to be read beside its paper."""

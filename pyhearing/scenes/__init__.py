@@ -1,0 +1,1 @@
+"""Simulated rooms, the corpora that fill them, and scores."""

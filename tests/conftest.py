@@ -1,0 +1,52 @@
+import hashlib
+import os
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+ROOT = Path(__file__).parents[1]
+
+# Numba's cache notices a change only in a kernel's own file, not in its constants or the kernels it calls.
+_sources = sorted([*ROOT.glob("pyhearing/fallback/*.py"), *ROOT.glob("core_c/*/*.h")])
+_digest = hashlib.sha256(b"".join(path.read_bytes() for path in _sources)).hexdigest()[:16]
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".cache" / "numba" / _digest)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def native():
+    """The C core, as `native.lib`, `native.ffi` and `native.pointer`."""
+    if find_spec("_pyhearing_core") is None:
+        pytest.skip("the C core is not built")
+    from pyhearing.backends import native
+
+    return native
+
+
+@pytest.fixture(scope="session", params=["plain", "vector", "vnni", "avx512"])
+def isa(request, native):
+    """Each instruction set that this machine has."""
+    level = ["plain", "vector", "vnni", "avx512"].index(request.param)
+    if level > native.BEST_ISA or (level == 2 and "avx_vnni" not in Path("/proc/cpuinfo").read_text()):
+        pytest.skip(f"this machine has no {request.param} path")
+    return level
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """Real audio kept beside the checkout."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("no real audio beside the checkout")
+    return folder
