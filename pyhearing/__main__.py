@@ -1,0 +1,5 @@
+import sys
+
+from pyhearing.cli import main
+
+sys.exit(main())

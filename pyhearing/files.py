@@ -1,0 +1,159 @@
+"""Audio files read in blocks, and outputs that appear whole or not at all."""
+
+import contextlib
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import soundfile
+
+from pyhearing.errors import InputError
+from pyhearing.samples import BLOCK_FRAMES, check_rate
+
+# The narrowest array type that holds each encoding whole. All others are read as float32.
+_DTYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
+_LOSSLESS_SUBTYPES = ("PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
+LOSSY_FORMATS = ("OGG", "MP3")
+_FORMATS = {".aif": "AIFF"} | {
+    f".{name.lower()}": name for name in ("WAV", "RF64", "W64", "FLAC", "AIFF", "CAF", *LOSSY_FORMATS)
+}
+_RIFF_LIMIT_BYTES = 2**32 - 2**20
+
+
+class AudioReader:
+    """`wanted` channels of a file: all of them, or the `channels` named, which count from 0."""
+
+    def __init__(
+        self, path: str | Path, channels: Sequence[int] | None = None, wanted: int = 2, progress: bool = False
+    ) -> None:
+        self.path = Path(path)
+        self._progress = progress
+        try:
+            self.path.open("rb").close()  # The system names the cause; libsndfile says "System error".
+            self.sound = soundfile.SoundFile(os.fsencode(self.path))
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+        except (soundfile.LibsndfileError, TypeError) as error:
+            cause = "it is empty" if self.path.stat().st_size == 0 else "it is not audio, or it is damaged"
+            raise InputError(f"cannot read {path}: {cause}") from error
+        with contextlib.ExitStack() as on_error:
+            on_error.enter_context(self.sound)
+            self.rate = check_rate(self.sound.samplerate)
+            self._channels = self._check_channels(channels, wanted)
+            on_error.pop_all()
+        self.frames: int = self.sound.frames
+        self.dtype = np.dtype(_DTYPES.get(self.sound.subtype, "float32"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.sound.close()
+
+    def _check_channels(self, channels: Sequence[int] | None, wanted: int) -> list[int] | None:
+        count = self.sound.channels
+        has = f"{self.path} is mono" if count == 1 else f"{self.path} has {count} channels"
+        if count < wanted or (channels is None and count > wanted != 2):
+            raise InputError(f"{has}: give a recording with {wanted} channels, one for each microphone")
+        if channels is None:
+            if count > wanted:
+                raise InputError(f"{has}: pick two with --channels A,B (counting from 0)")
+            return None
+        if len(channels) != wanted or len(set(channels)) != wanted or not set(channels) <= set(range(count)):
+            raise InputError(f"{has}: --channels needs {wanted} different numbers from 0 to {count - 1}")
+        return list(channels)
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """`(frames, wanted)` blocks, with a progress bar if it was asked for and there is a terminal."""
+        if not (self._progress and sys.stderr.isatty()):
+            yield from self._read()
+            return
+        from tqdm import tqdm
+
+        shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+        with tqdm(total=self.frames, desc=self.path.name, bar_format=shape, leave=False) as bar:
+            for block in self._read():
+                yield block
+                bar.update(len(block))
+
+    def _read(self) -> Iterator[np.ndarray]:
+        frames_read = 0
+        try:
+            while len(block := self.sound.read(BLOCK_FRAMES, self.dtype.name, always_2d=True)):
+                frames_read += len(block)
+                yield block if self._channels is None else block.take(self._channels, axis=1)
+        except soundfile.LibsndfileError as error:
+            seconds = frames_read / self.rate
+            raise InputError(f"{self.path} is cut off or damaged after {seconds:.1f} s") from error
+        if not frames_read:
+            raise InputError(f"{self.path} is empty: it holds no audio")
+
+
+@contextlib.contextmanager
+def replacing(path: str | Path, *inputs: str | Path | None) -> Iterator[Path]:
+    """A temporary file with the suffix of `path`, which takes its place only if the block succeeds."""
+    target = Path(path).resolve()
+    if target.exists():
+        if any(source and Path(source).exists() and target.samefile(source) for source in inputs):
+            raise InputError(f"the output {path} is the same file as the input: choose another name")
+        if not target.is_file() or not os.access(target, os.W_OK):
+            raise InputError(f"cannot write {path}: it is a folder, a device or read-only")
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
+    temporary = target.with_name(f".partial-{os.urandom(6).hex()}{Path(path).suffix}")
+    try:
+        temporary.touch(exist_ok=False)
+        yield temporary
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        with contextlib.suppress(OSError):
+            temporary.unlink()
+
+
+def audio_format(path: str | Path) -> str:
+    """The container that the name of an output file asks for."""
+    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
+        raise InputError(f"cannot tell the format of {path}: end its name in {', '.join(sorted(_FORMATS))}")
+    return _FORMATS[suffix]
+
+
+def write_audio(
+    path: Path, blocks: Iterable[np.ndarray], rate: int, shape: tuple[int, int], subtype: str = "PCM_16"
+) -> None:
+    """Write blocks that add up to about `shape`, in `subtype` or the nearest that the container has.
+
+    Call it inside `replacing`, which turns its OSError into a message.
+    """
+    container = audio_format(path)
+    choices = (subtype if subtype in _LOSSLESS_SUBTYPES else "PCM_16", "PCM_24")
+    encoding = next((choice for choice in choices if soundfile.check_format(container, choice)), None)
+    if shape[0] * shape[1] * np.dtype(_DTYPES.get(subtype, "float32")).itemsize > _RIFF_LIMIT_BYTES:
+        if container == "AIFF":
+            raise OSError("AIFF holds 4 GB at most: write .wav or .flac")
+        container = "RF64" if container == "WAV" else container
+    try:
+        sound = soundfile.SoundFile(os.fsencode(path), "w", rate, shape[1], encoding, format=container)
+    except soundfile.LibsndfileError as error:
+        raise OSError(f"the disk is full, or {container} cannot hold {rate} Hz") from error
+    frames_written = 0
+    try:
+        with sound:
+            for block in blocks:
+                sound.write(block)
+                frames_written += len(block)
+        # Encoders flush on closing, where libsndfile reports no error: read the last frame back.
+        with soundfile.SoundFile(os.fsencode(path)) as written:
+            written.seek(max(frames_written - 1, 0))
+            is_whole = len(written.read()) >= min(frames_written, 1)
+    except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts that every frame was written.
+        is_whole = False
+    if not is_whole:
+        raise OSError("the disk is full, or the file is too large for it")
