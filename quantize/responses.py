@@ -1,0 +1,71 @@
+"""A device's measured impulse responses: two-channel files, and an `index.csv` that gives their angles."""
+
+import csv
+import math
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import soxr
+
+from pyhearing.constants import PH_RATE_HZ
+from pyhearing.errors import InputError
+from pyhearing.files import AudioReader
+from pyhearing.scenes.corpus import Split
+
+# The first of these columns that a row fills gives its angle. Azimuths are measured from broadside.
+_ANGLE_COLUMNS = ("angle_deg", "array_fit_azimuth_deg", "azimuth_deg", "measured_azimuth_deg")
+_HELD_OUT_EVERY = 5
+# Smaller sets need every response for training.
+_FEWEST_TO_SPLIT = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Response:
+    taps: np.ndarray  # (taps, 2) float32 at 16 kHz, with a peak of 1
+    angle_deg: float  # the pair angle, 0 to 180
+    room: str
+
+
+def _angle_deg(row: dict[str, str], path: Path) -> float:
+    column = next((name for name in _ANGLE_COLUMNS if row.get(name)), None)
+    if column is None:
+        raise InputError(f"index.csv gives no angle for {path}: fill its angle_deg or azimuth_deg column")
+    try:
+        degrees = float(row[column])
+    except ValueError:
+        degrees = math.nan
+    if not math.isfinite(degrees):
+        raise InputError(f"index.csv gives {row[column]!r} as the angle of {path}: that is not a number")
+    # A pair cannot tell one side of its axis from the other.
+    return abs(((degrees if column == "angle_deg" else 90 - degrees) + 180) % 360 - 180)
+
+
+def _taps(path: Path) -> np.ndarray:
+    with AudioReader(path) as reader:
+        taps = np.concatenate(list(reader.blocks())).astype(np.float32)
+    if not np.isfinite(taps).all() or not taps.any(0).all():
+        raise InputError(f"{path} has a channel that is silent or not finite")
+    taps = soxr.resample(taps, reader.rate, PH_RATE_HZ)
+    return taps / np.abs(taps).max()
+
+
+def load_responses(folder: Path, split: Split = "all") -> list[Response]:
+    """One share of the folder. A fifth is kept for the test; validation uses the training share."""
+    index = folder / "index.csv"
+    try:
+        rows = list(csv.DictReader(index.read_text("utf-8-sig", "replace").splitlines()))
+    except OSError as error:
+        raise InputError(
+            f"cannot read {index}, which lists each file and angle_deg: {error.strerror}"
+        ) from error
+    if not rows or not all(row.get("file") for row in rows):
+        raise InputError(f"{index} must name a file in each row, under the heading file")
+    rows.sort(key=lambda row: zlib.crc32(row["file"].encode()))
+    if split != "all" and len(rows) >= _FEWEST_TO_SPLIT:
+        rows = [row for rank, row in enumerate(rows) if (rank % _HELD_OUT_EVERY == 0) == (split == "test")]
+    return [
+        Response(_taps(folder / row["file"]), _angle_deg(row, folder / row["file"]), row.get("room") or "")
+        for row in rows
+    ]
