@@ -42,6 +42,7 @@ if(PH_SANITIZE)
   target_link_options(pyhearing PUBLIC -fsanitize=address,undefined)
 endif()
 
+add_subdirectory(targets)
 if(PH_PYTHON)
   add_subdirectory(python)
 endif()

@@ -51,7 +51,7 @@ def snr_db(result, expected):
 
 @given(settings, st.integers(1, 4), st.integers(0, 99))
 def test_c_equals_numba_as_the_level_jumps(native, isa, setting, channels, seed):
-    size, hop, window = setting
+    size, hop, _ = setting
     rng = np.random.default_rng(seed)
     peaks = rng.choice([0, 1, 2**10, FULL_SCALE, c.PH_SAMPLE_LIMIT], 12).repeat(hop)[:, None]
     x = (np.clip(rng.normal(0, 2, (12 * hop, channels)), -1, 1) * peaks).astype(np.int32)

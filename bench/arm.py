@@ -1,0 +1,41 @@
+"""What each stage costs on each ARM target, in emulated instructions (not cycles) and bytes."""
+
+import argparse
+
+from tabulate import tabulate
+
+from bench.probe_audio import probe_files
+from bench.targets import ARM_TARGETS, PROBES, Build, missing_packages
+from pyhearing.constants import PH_RATE_HZ
+
+HEADINGS = ["Stage", "Hop", "M instr/s", "Worst block", "At worst, M/s", "RAM, KB", "Stack, B", "Flash, KB"]
+
+
+def cost_table(target: str, probes: list[str], files: dict[str, bytes]) -> str:
+    build, lines = Build(target), []
+    for probe in probes:
+        cost = build.measure(probe, files)
+        millions = PH_RATE_HZ / cost.hop / 1e6
+        memory = [cost.ram_bytes / 1024, cost.stack_bytes, (cost.code_bytes + cost.table_bytes) / 1024]
+        for row in cost.rows:
+            lines.append([row.name, cost.hop, row.mean * millions, row.worst, row.worst * millions, *memory])
+    return tabulate(lines, HEADINGS, "github", floatfmt=",.1f", intfmt=",")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--targets", nargs="+", choices=ARM_TARGETS, default=ARM_TARGETS)
+    parser.add_argument("--probes", nargs="+", choices=PROBES, default=PROBES)
+    parser.add_argument("--seconds", type=float, default=20, help="length of the speech")
+    options = parser.parse_args()
+    for target in options.targets:
+        if packages := missing_packages(target):
+            parser.error(f"{target} needs: apt-get install {packages}")
+
+    files = probe_files(options.seconds)
+    for target in options.targets:
+        print(f"### {target}\n\n{cost_table(target, options.probes, files)}\n", flush=True)
+
+
+if __name__ == "__main__":
+    main()
