@@ -45,6 +45,8 @@ class Recipe(abc.ABC):
     steps: int
     tune_steps = 0  # of quantisation-aware fine-tuning
     learning_rate = 3e-3
+    max_gradient_norm = 5.0
+    evaluation_batches = 8  # for calibration, and again for the scores
     takes_responses = True
 
     @abc.abstractmethod

@@ -45,7 +45,7 @@ def network(model: Model) -> Network:
 
 @kernel
 def _dense(net: Network, sizes: tuple[int, ...], x: np.ndarray, y: np.ndarray) -> None:
-    """The sizes come as one tuple, so that callers' literal arguments do not each compile a copy."""
+    """Callers pass each size through int(): Numba would compile a copy for each literal."""
     index, first, count, x_stride, rows, y_stride = sizes
     inputs = net.inputs[index]
     weights = net.weights[net.first_weight[index] + first * inputs :]
@@ -76,14 +76,14 @@ def dense16_part(
     y_stride: int,
 ) -> None:
     """Twin of a dense layer on `ph_layer_part`. The type of `y` sets where it saturates."""
-    _dense(net, (index, first, count, x_stride, rows, y_stride), x, y)
+    _dense(net, (int(index), int(first), int(count), int(x_stride), int(rows), int(y_stride)), x, y)
 
 
 @kernel
 def dense16(
     net: Network, index: int, x: np.ndarray, x_stride: int, rows: int, y: np.ndarray, y_stride: int
 ) -> None:
-    _dense(net, (index, 0, net.outputs[index], x_stride, rows, y_stride), x, y)
+    dense16_part(net, int(index), 0, net.outputs[index], x, int(x_stride), int(rows), y, int(y_stride))
 
 
 dense8 = dense16
@@ -137,6 +137,6 @@ def gru(
 ) -> None:
     gates = net.outputs[index]
     from_hidden = scratch[rows * gates :]
-    dense16(net, index, x, x_stride, rows, scratch, gates)
-    dense16(net, index + 1, hidden, hidden_stride, rows, from_hidden, gates)
-    gru_gates(gates // 3, rows, scratch, from_hidden, state, hidden, hidden_stride)
+    dense16(net, int(index), x, int(x_stride), int(rows), scratch, gates)
+    dense16(net, index + 1, hidden, int(hidden_stride), int(rows), from_hidden, gates)
+    gru_gates(gates // 3, int(rows), scratch, from_hidden, state, hidden, int(hidden_stride))
