@@ -22,11 +22,20 @@ def cost_table(target: str, probes: list[str], files: dict[str, bytes]) -> str:
     return tabulate(lines, HEADINGS, "github", floatfmt=",.1f", intfmt=",")
 
 
+def profile_table(target: str, probe: str, files: dict[str, bytes]) -> str:
+    totals = Build(target).profile(probe, files)
+    lines = [[name, count, 100 * count / totals.total()] for name, count in totals.most_common(25)]
+    return tabulate(
+        lines, [f"Function of {probe}", "Instructions", "%"], "github", floatfmt=".1f", intfmt=","
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--targets", nargs="+", choices=ARM_TARGETS, default=ARM_TARGETS)
     parser.add_argument("--probes", nargs="+", choices=PROBES, default=PROBES)
     parser.add_argument("--seconds", type=float, default=20, help="length of the speech")
+    parser.add_argument("--profile", action="store_true", help="list the costliest functions instead")
     options = parser.parse_args()
     for target in options.targets:
         if packages := missing_packages(target):
@@ -34,7 +43,11 @@ def main() -> None:
 
     files = probe_files(options.seconds)
     for target in options.targets:
-        print(f"### {target}\n\n{cost_table(target, options.probes, files)}\n", flush=True)
+        if options.profile:
+            tables = [profile_table(target, probe, files) for probe in options.probes]
+        else:
+            tables = [cost_table(target, options.probes, files)]
+        print(f"### {target}", *tables, sep="\n\n", end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -70,22 +71,21 @@ class Build:
     """The core, the example and the probes for one target, kept under build/ and rebuilt as needed."""
 
     def __init__(self, target: str, options: tuple[str, ...] = ()) -> None:
+        self.target = target
         self.folder = ROOT / "build" / "targets" / target
         toolchain = [] if target == "host" else ["--toolchain", f"{ROOT}/core_c/targets/{target}.cmake"]
         settings = ["-DCMAKE_BUILD_TYPE=Release", "-DPH_WERROR=ON", *toolchain, *options]
         call(["cmake", "-S", ROOT / "bench" / "harness", "-B", self.folder, *settings])
 
-    def _words(self, name: str) -> list[str]:
-        path = self.folder / name
-        return list(filter(None, path.read_text().split(";"))) if path.exists() else []
-
     def link(self, program: str) -> Path:
         call(["cmake", "--build", self.folder, "--target", program])
         return self.folder / program
 
-    def run(self, program: str, files: dict[str, bytes], counting: bool = False) -> tuple[str, bytes]:
+    def run(self, program: str, files: dict[str, bytes], plugin: str = "") -> tuple[str, bytes]:
         """Run `program` beside `files`. Returns what it prints and its output.raw."""
-        emulator = self._words("emulator.txt") + (self._words("counting.txt") if counting else [])
+        emulator = list(filter(None, (self.folder / "emulator.txt").read_text().split(";")))
+        if plugin:
+            emulator[1:1] = ["-plugin", f"{self.folder}/{plugin}_plugin.so"]
         with tempfile.TemporaryDirectory() as name:
             for file_name, content in files.items():
                 Path(name, file_name).write_bytes(content)
@@ -97,10 +97,17 @@ class Build:
         return [(kind, int(size, 16), stem) for kind, size, stem in _MAP_ENTRY.findall(kept)]
 
     def measure(self, probe: str, files: dict[str, bytes], counting: bool = True) -> Measurement:
-        printed, output = self.run(probe, files, counting)
+        printed, output = self.run(probe, files, "counter" if counting and self.target == "aarch64" else "")
         costs = json.loads(printed)
         costs["rows"] = [Row(*row) for row in costs["rows"]]
         sections = self.linked_sections(probe)
         code_bytes = sum(size for kind, size, _ in sections if kind == "text")
         table_bytes = sum(size for _, size, _ in sections) - code_bytes
         return Measurement(output, **costs, code_bytes=code_bytes, table_bytes=table_bytes)
+
+    def profile(self, probe: str, files: dict[str, bytes]) -> Counter[str]:
+        """Instructions in each function over a whole run, start-up and the runner included."""
+        totals: Counter[str] = Counter()
+        for function, count in re.findall(r"^(\S+) (\d+)$", self.run(probe, files, "profile")[0], re.M):
+            totals[function] += int(count)
+        return totals

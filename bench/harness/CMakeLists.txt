@@ -7,19 +7,20 @@ add_library(runner OBJECT runner.c)
 target_include_directories(runner PUBLIC . ../../core_c/src)
 target_link_libraries(runner PUBLIC ph_program)
 
-set(emulator ${CMAKE_CROSSCOMPILING_EMULATOR})
-if(emulator MATCHES qemu-aarch64)
+file(WRITE ${CMAKE_BINARY_DIR}/emulator.txt "${CMAKE_CROSSCOMPILING_EMULATOR}")
+if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(mark COUNTER_PLUGIN_MARK=0x70726F6265)
-  execute_process(COMMAND qemu-aarch64 --version OUTPUT_VARIABLE version)
-  string(REGEX MATCH "version ([0-9]+)" version "${version}")
-  add_custom_command(OUTPUT counter.so DEPENDS counter_plugin.c
-    COMMAND cc -O2 -w -shared -fPIC -D${mark} -DQEMU_MAJOR=${CMAKE_MATCH_1}
-            ${CMAKE_CURRENT_SOURCE_DIR}/counter_plugin.c -o counter.so)
-  target_sources(runner PRIVATE counter.so)
   target_compile_definitions(runner PRIVATE ${mark})
-  file(WRITE ${CMAKE_BINARY_DIR}/counting.txt "-plugin;${CMAKE_BINARY_DIR}/counter.so")
+  list(GET CMAKE_CROSSCOMPILING_EMULATOR 0 qemu)
+  execute_process(COMMAND ${qemu} --version OUTPUT_VARIABLE version)
+  string(REGEX MATCH "version ([0-9]+)" version "${version}")
+  foreach(plugin counter_plugin profile_plugin)
+    add_custom_command(OUTPUT ${plugin}.so DEPENDS ${plugin}.c
+      COMMAND cc -O2 -w -shared -fPIC -D${mark} -DQEMU_MAJOR=${CMAKE_MATCH_1}
+              ${CMAKE_CURRENT_SOURCE_DIR}/${plugin}.c -o ${plugin}.so)
+    target_sources(runner PRIVATE ${plugin}.so)
+  endforeach()
 endif()
-file(WRITE ${CMAKE_BINARY_DIR}/emulator.txt "${emulator}")
 
 function(add_probes folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)

@@ -1,16 +1,8 @@
-/* A QEMU plugin that counts a Linux program's instructions for counter.h. Debian ships no header for it. */
-#include <stddef.h>
-#include <stdint.h>
+/* A QEMU plugin that counts a Linux program's instructions for counter.h. */
 #include <unistd.h>
 
-typedef void syscall_hook(uint64_t, unsigned, int64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                          uint64_t, uint64_t, uint64_t);
-void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, syscall_hook *hook);
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*hook)(uint64_t, void *));
-void qemu_plugin_register_vcpu_tb_exec_cb(void *block, void (*hook)(unsigned, void *), int flags, void *data);
-size_t qemu_plugin_tb_n_insns(const void *block);
+#include "plugin.h"
 
-int qemu_plugin_version = QEMU_MAJOR < 9 ? 1 : 2;
 static uint32_t count;
 
 static void on_execution(unsigned cpu, void *instructions) { count += (uint32_t)(uintptr_t)instructions; }

@@ -1,4 +1,4 @@
-/* Real FFT of 16 to 2048 points on int32, and the block scaling that keeps it precise at any level.
+/* Real FFT of 16 to 2048 points on int32. Scale a block to the stated bits to keep it precise at any level.
  *
  * A complex transform of half the size (Stockham, decimation in time, radix 4, then radix 2 if needed) is
  * split into the real one. The first pass only adds. Each later pass divides by its radix through its
@@ -6,7 +6,7 @@
 #ifndef PH_FFT_H
 #define PH_FFT_H
 
-#include "isa.h"
+#include "block.h"
 
 #define PH_FFT_FORWARD_BITS 28
 #define PH_FFT_INVERSE_BITS 29
@@ -31,11 +31,5 @@ void ph_fft_forward(const ph_fft *fft, int32_t *data, int32_t *scratch);
 /* Bins to irfft(data) * 2. Needs |re|, |im| <= 2^PH_FFT_INVERSE_BITS: the split and the first pass then
  * reach 0.92 * 2^31 at most, and the result 2^30.5. */
 void ph_fft_inverse(const ph_fft *fft, int32_t *data, int32_t *scratch);
-
-/* The least b with -2^b <= x < 2^b throughout. */
-int32_t ph_block_bits(ph_isa isa, const int32_t *x, int32_t count);
-
-/* out = x * 2^shift for shift -31 to 31, known to fit. `out` may be `x`. */
-void ph_block_shift(ph_isa isa, const int32_t *x, int32_t count, int32_t shift, int32_t *out);
 
 #endif

@@ -1,6 +1,17 @@
 #include "stft.h"
 
 #include "arith.h"
+#include "tuned.h"
+
+/* A tuned path takes the first words and says how many. Plain C takes the rest. */
+#if PH_TUNED_DSP
+#include "stft_dsp.h"
+#elif PH_TUNED_HELIUM
+#include "stft_helium.h"
+#else
+#define tuned_window(in, window_q30, count, shift, out) 0
+#define tuned_overlap_add(frame, window_q30, count, shift, sum) 0
+#endif
 
 #define SAMPLE_LIMIT_BITS (PH_FFT_FORWARD_BITS + 2)
 
@@ -65,7 +76,7 @@ PH_VECTORISED(deinterleave, (const int32_t *in, int32_t count, int32_t channels,
 PH_INLINE void apply_window_body(const int32_t *restrict in, const int32_t *restrict window_q30,
                                  int32_t count, int32_t shift, int32_t *restrict out)
 {
-    for (int32_t n = 0; n < count; n++)
+    for (int32_t n = tuned_window(in, window_q30, count, shift, out); n < count; n++)
         out[n] = ph_mul(ph_shl(in[n], shift), window_q30[n], 32);
 }
 PH_VECTORISED(apply_window,
@@ -78,7 +89,7 @@ PH_INLINE void overlap_add_body(const int32_t *restrict frame, const int32_t *re
 {
     if (shift < 0) {
         const int32_t half = 1 << (-shift - 1);
-        for (int32_t n = 0; n < count; n++)
+        for (int32_t n = tuned_overlap_add(frame, window_q30, count, shift, sum); n < count; n++)
             sum[n] = ph_add(sum[n], ph_mul_round(ph_add(frame[n], half) >> -shift, window_q30[n], 30));
     } else {
         const int32_t limit = PH_STFT_FRAME_LIMIT >> shift;

@@ -104,18 +104,3 @@ def inverse(twiddles: np.ndarray, data: np.ndarray, scratch: np.ndarray) -> None
     data[1] = data[-1] = 0
     _split(twiddles, data, size, packed)
     _transform(twiddles, packed, other)
-
-
-@kernel
-def block_bits(x: np.ndarray) -> int:
-    bits = 0
-    for n in range(len(x)):
-        bits |= x[n] ^ (x[n] >> 31)
-    return bit_length(bits)
-
-
-@kernel
-def block_shift(x: np.ndarray, shift: int, out: np.ndarray) -> None:
-    up, down = max(shift, 0), max(-shift, 0)
-    for n in range(len(x)):
-        out[n] = x[n] << up >> down

@@ -5,6 +5,7 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.fallback import fft, kernel
 from pyhearing.fallback.arith import bit_length, cos_q30, shr_round, sin_q30
+from pyhearing.fallback.block import block_bits, block_shift
 
 _SIZE, _HOP, _KIND, _OLDEST, _OLDEST_HOP = range(5)
 # Parts. The last is an analysis's `hop_bits` and a synthesis's `frame`.
@@ -84,7 +85,7 @@ def push(analysis: np.ndarray, samples: np.ndarray) -> None:
     for channel in range(channels):
         for n in range(hop):
             history[channel * size + ((oldest + n) & (size - 1))] = samples[n * channels + channel]
-    hop_bits[analysis[_OLDEST_HOP]] = fft.block_bits(samples[: hop * channels])
+    hop_bits[analysis[_OLDEST_HOP]] = block_bits(samples[: hop * channels])
     analysis[_OLDEST] = (oldest + hop) % size
     analysis[_OLDEST_HOP] = (analysis[_OLDEST_HOP] + 1) % len(hop_bits)
 
@@ -114,10 +115,10 @@ def analyse(analysis: np.ndarray, samples: np.ndarray, spectra: np.ndarray) -> i
 def synthesise(synthesis: np.ndarray, spectrum: np.ndarray, exponent: int, samples: np.ndarray) -> None:
     twiddles, window_q30, overlap, scratch, frame = _parts(synthesis)
     size, hop, oldest, span = synthesis[_SIZE], synthesis[_HOP], synthesis[_OLDEST], len(overlap)
-    raised = _INVERSE_BITS - fft.block_bits(spectrum[: size + 2])
+    raised = _INVERSE_BITS - block_bits(spectrum[: size + 2])
     shift = min(exponent - raised - 1, _MAX_GAIN_BITS)
     if shift > -31:
-        fft.block_shift(spectrum[: size + 2], raised, frame)
+        block_shift(spectrum[: size + 2], raised, frame)
         fft.inverse(twiddles, frame, scratch)
         limit = _FRAME_LIMIT >> max(shift, 0)
         for n in range(span):

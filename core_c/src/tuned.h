@@ -1,0 +1,26 @@
+/* The ARM path that this build uses. At most one of these is 1; define PH_PLAIN_C for none. */
+#ifndef PH_TUNED_H
+#define PH_TUNED_H
+
+#if defined(__GNUC__) && defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && !defined(PH_PLAIN_C) &&     \
+    !defined(__ARM_BIG_ENDIAN)
+#if defined(__ARM_FEATURE_MVE)
+#define PH_TUNED_HELIUM 1
+#else
+#define PH_TUNED_DSP 1
+#endif
+#elif defined(__GNUC__) && defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(PH_PLAIN_C)
+#define PH_TUNED_NEON 1
+#endif
+
+#ifndef PH_TUNED_DSP
+#define PH_TUNED_DSP 0
+#endif
+#ifndef PH_TUNED_HELIUM
+#define PH_TUNED_HELIUM 0
+#endif
+#ifndef PH_TUNED_NEON
+#define PH_TUNED_NEON 0
+#endif
+
+#endif
