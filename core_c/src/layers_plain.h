@@ -6,6 +6,14 @@
 #include "layers.h"
 
 #define TILE_BYTES (PH_TILE_OUTPUTS * PH_TILE_INPUTS)
+#define SIGMOID_STEP (1 << PH_SIGMOID_STEP_BITS)
+#define HIDDEN_SHIFT (PH_TANH_BITS - PH_HIDDEN_BITS)
+#define REACH_BITS 13
+PH_STATIC_ASSERT(reach_bits, 1 << REACH_BITS == PH_SIGMOID_REACH);
+
+/* For the tuned paths, whose arrays of sums must become registers at any level of optimisation. */
+#define UNROLLED _Pragma("GCC unroll 8")
+#define ROLLED _Pragma("GCC unroll 1")
 
 /* One call of a dense layer. */
 typedef struct {
@@ -17,10 +25,34 @@ typedef struct {
     int32_t wide; /* 1 for int16 outputs, 0 for int8 */
 } dense_job;
 
+/* One call of a GRU's gates. */
+typedef struct {
+    const int16_t *from_input, *from_hidden;
+    int16_t *state;
+    int8_t *hidden;
+    ptrdiff_t units, hidden_stride;
+    int32_t rows;
+} gates_job;
+
+PH_INLINE void next_gates_row(gates_job *job)
+{
+    job->from_input += 3 * job->units;
+    job->from_hidden += 3 * job->units;
+    job->state += job->units;
+    job->hidden += job->hidden_stride;
+    job->rows--;
+}
+
 /* Tiles in one pass over the inputs. */
 PH_INLINE int32_t tiles_across(const ph_layer *layer)
 {
     return (int32_t)(((uint32_t)layer->inputs + PH_TILE_INPUTS - 1) / PH_TILE_INPUTS);
+}
+
+/* Which row of tiles holds an output. Columns past the end repeat the last, and are not stored. */
+PH_INLINE ptrdiff_t group_at(const ph_layer *layer, int32_t column)
+{
+    return (ptrdiff_t)((uint32_t)ph_min(column, layer->outputs - 1) / PH_TILE_OUTPUTS);
 }
 
 PH_INLINE int32_t lowest_output(const dense_job *job)
@@ -45,7 +77,7 @@ PH_INLINE void store_output(const dense_job *job, int32_t row, int32_t column, i
         *(int8_t *)output_at(job, row, column) = ph_sat8(value);
 }
 
-PH_INLINE void dense_plain(const dense_job *job)
+static inline void dense_plain(const dense_job *job)
 {
     const ph_layer *layer = job->layer;
     const int32_t tiles = tiles_across(layer);
@@ -65,29 +97,48 @@ PH_INLINE void dense_plain(const dense_job *job)
 /* A product with a Q15 factor, rounded as every vector unit rounds it. */
 PH_INLINE int32_t times_q15(int32_t x, int32_t factor) { return (x * factor + (1 << 14)) >> 15; }
 
-PH_INLINE int32_t sigmoid_plain(int32_t x)
+static inline int32_t sigmoid_plain(int32_t x)
 {
     const int32_t within = ph_clamp(x, -PH_SIGMOID_REACH, PH_SIGMOID_REACH - 1);
     const int16_t *point = ph_sigmoid_table + PH_SIGMOID_SEGMENTS / 2 + (within >> PH_SIGMOID_STEP_BITS);
-    const int32_t step = 1 << PH_SIGMOID_STEP_BITS;
-    return point[0] + (((point[1] - point[0]) * (within & (step - 1)) + step / 2) >> PH_SIGMOID_STEP_BITS);
+    const int32_t rise = (point[1] - point[0]) * (within & (SIGMOID_STEP - 1));
+    return point[0] + ((rise + SIGMOID_STEP / 2) >> PH_SIGMOID_STEP_BITS);
 }
 
+typedef int32_t sigmoid_function(int32_t x);
+
 /* tanh(x) = 2 sigmoid(2x) - 1, and one bit fewer does the doubling. */
-PH_INLINE int32_t tanh_plain(int32_t x) { return sigmoid_plain(2 * x) - (1 << PH_TANH_BITS); }
+PH_INLINE int32_t tanh_with(int32_t x, sigmoid_function *sigmoid)
+{
+    return sigmoid(2 * x) - (1 << PH_TANH_BITS);
+}
+
+PH_INLINE void activate_with(int16_t *x, int32_t count, int is_tanh, sigmoid_function *sigmoid)
+{
+    for (int32_t i = 0; i < count; i++)
+        x[i] = (int16_t)(is_tanh ? tanh_with(x[i], sigmoid) : sigmoid(x[i]));
+}
 
 /* The new state lies between the old one and a tanh, so it stays below 1 and their difference fits int16. */
-PH_INLINE void gates_plain(int32_t units, const int16_t *a, const int16_t *b, int16_t *state, int8_t *hidden)
+PH_INLINE void gates_with(gates_job job, sigmoid_function *sigmoid)
 {
-    const int32_t drop = PH_TANH_BITS - PH_HIDDEN_BITS;
-    for (int32_t i = 0; i < units; i++) {
-        const int32_t reset = sigmoid_plain(a[i] + b[i]);
-        const int32_t update = sigmoid_plain(a[units + i] + b[units + i]);
-        const int32_t candidate = tanh_plain(a[2 * units + i] + times_q15(b[2 * units + i], reset));
-        const int32_t next = candidate + times_q15(state[i] - candidate, update);
-        state[i] = (int16_t)next;
-        hidden[i] = ph_sat8((next + (1 << (drop - 1))) >> drop);
-    }
+    const ptrdiff_t units = job.units;
+    for (; job.rows > 0; next_gates_row(&job))
+        for (ptrdiff_t i = 0; i < units; i++) {
+            const int16_t *a = job.from_input + i, *b = job.from_hidden + i;
+            const int32_t reset = sigmoid(a[0] + b[0]), update = sigmoid(a[units] + b[units]);
+            const int32_t candidate = tanh_with(a[2 * units] + times_q15(b[2 * units], reset), sigmoid);
+            const int32_t next = candidate + times_q15(job.state[i] - candidate, update);
+            job.state[i] = (int16_t)next;
+            job.hidden[i] = (int8_t)ph_min((next + (1 << (HIDDEN_SHIFT - 1))) >> HIDDEN_SHIFT, INT8_MAX);
+        }
+}
+
+static inline void gates_plain(gates_job job) { gates_with(job, sigmoid_plain); }
+
+static inline void activate_plain(int16_t *x, int32_t count, int is_tanh)
+{
+    activate_with(x, count, is_tanh, sigmoid_plain);
 }
 
 #endif
