@@ -146,6 +146,9 @@ class Dense(nn.Linear):
     """Outputs are int8, or int16 if `wide`. They have `bits` fractional bits, or a calibrated step each."""
 
     step: Tensor
+    width: int
+    wide: bool
+    has_one_step: bool  # for all outputs, because a later layer reads them in pieces
 
     def __init__(
         self,
@@ -190,6 +193,8 @@ class Dense(nn.Linear):
 
 class Gru(nn.GRU):
     """One batch-first layer. Quantised, its outputs are the int8 copy, and its state has all 16 bits."""
+
+    width: int
 
     def __init__(self, sources: "Source | list[Source]", width: int) -> None:
         if width % c.PH_GRU_GROUP:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 
 from pyhearing.constants import (
@@ -14,6 +15,9 @@ from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import clamp, shr_round
 from pyhearing.model import Model
 from pyhearing.reference.layers import SIGMOID_TABLE
+
+# For thin wrappers, which would otherwise be compiled again for each caller's literal arguments.
+_inlined = numba.njit(cache=True, error_model="numpy", inline="always")
 
 
 class Network(NamedTuple):
@@ -63,7 +67,7 @@ def _dense(net: Network, sizes: tuple[int, ...], x: np.ndarray, y: np.ndarray) -
             y[row * y_stride + column] = min(max(scaled, lowest), highest)
 
 
-@kernel
+@_inlined
 def dense16_part(
     net: Network,
     index: int,
@@ -79,11 +83,11 @@ def dense16_part(
     _dense(net, (int(index), int(first), int(count), int(x_stride), int(rows), int(y_stride)), x, y)
 
 
-@kernel
+@_inlined
 def dense16(
     net: Network, index: int, x: np.ndarray, x_stride: int, rows: int, y: np.ndarray, y_stride: int
 ) -> None:
-    dense16_part(net, int(index), 0, net.outputs[index], x, int(x_stride), int(rows), y, int(y_stride))
+    dense16_part(net, index, 0, net.outputs[index], x, x_stride, rows, y, y_stride)
 
 
 dense8 = dense16
@@ -123,7 +127,7 @@ def gru_gates(
             hidden[row * hidden_stride + unit] = min(shr_round(following, PH_TANH_BITS - PH_HIDDEN_BITS), 127)
 
 
-@kernel
+@_inlined
 def gru(
     net: Network,
     index: int,
@@ -137,6 +141,6 @@ def gru(
 ) -> None:
     gates = net.outputs[index]
     from_hidden = scratch[rows * gates :]
-    dense16(net, int(index), x, int(x_stride), int(rows), scratch, gates)
-    dense16(net, index + 1, hidden, int(hidden_stride), int(rows), from_hidden, gates)
+    dense16(net, index, x, x_stride, rows, scratch, gates)
+    dense16(net, index + 1, hidden, hidden_stride, rows, from_hidden, gates)
     gru_gates(gates // 3, int(rows), scratch, from_hidden, state, hidden, int(hidden_stride))
