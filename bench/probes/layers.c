@@ -3,12 +3,13 @@
 #include "probe.h"
 
 #define ROWS 32
-#define MOST_INPUTS 160
-#define MOST_OUTPUTS 72
+#define MOST_INPUTS 272
+#define MOST_OUTPUTS 140
 #define UNITS 24
 
 const probe_shape probe = {.hop = 320, .channels = 2, .max_blocks = 48};
-static int8_t weights[MOST_OUTPUTS * MOST_INPUTS], input[ROWS * MOST_INPUTS + 1], hidden[ROWS * MOST_INPUTS];
+static int8_t weights[MOST_OUTPUTS * MOST_INPUTS];
+static int8_t input[ROWS * MOST_INPUTS + 1], hidden[ROWS * MOST_INPUTS];
 static ph_scales scales[MOST_OUTPUTS / PH_TILE_OUTPUTS];
 static int16_t state[ROWS * UNITS], results[PH_GRU_SCRATCH(UNITS, ROWS)];
 static uint32_t seed = 1;
@@ -20,7 +21,7 @@ static int32_t random_below(int32_t limit)
     return (int32_t)(seed >> 8) % limit;
 }
 
-/* 128 * 127 * MOST_INPUTS * 512 + 2^20 fits int32. */
+/* 128 * 127 * MOST_INPUTS * 256 + 2^20 fits int32. */
 static ph_layer random_layer(int32_t inputs, int32_t outputs, int32_t relu)
 {
     const int32_t across = PH_PADDED(inputs), groups = (outputs + PH_TILE_OUTPUTS - 1) / PH_TILE_OUTPUTS;
@@ -30,7 +31,7 @@ static ph_layer random_layer(int32_t inputs, int32_t outputs, int32_t relu)
             for (int32_t n = 0; n < PH_TILE_OUTPUTS * PH_TILE_INPUTS; n++)
                 *weight++ = (int8_t)(first + n % PH_TILE_INPUTS < inputs ? random_below(255) - 127 : 0);
         for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++) {
-            scales[group].multiplier[k] = 1 + random_below(512);
+            scales[group].multiplier[k] = 1 + random_below(256);
             scales[group].bias[k] = random_below(1 << 21) - (1 << 20);
             scales[group].shift[k] = 7 + random_below(13);
         }
@@ -67,11 +68,11 @@ static void try_odd_sizes(void)
     const int32_t rows = random_below(14), stride = outputs + 1;
     const ph_layer layer = random_layer(inputs, outputs, random_below(2));
     ph_dense8(isa, &layer, input + 1, MOST_INPUTS + 1, rows, (int8_t *)results + 1, stride);
-    ph_dense16(isa, &layer, input + 1, MOST_INPUTS + 1, rows, results + 1001, stride);
-    probe_output(results, 2 * 2048);
-    ph_sigmoid(isa, results, 1000 + outputs);
-    ph_tanh(isa, results + 1100, 800 + outputs);
-    probe_output(results, 2 * 2048);
+    ph_dense16(isa, &layer, input + 1, MOST_INPUTS + 1, rows, results + 2001, stride);
+    probe_output(results, sizeof results);
+    ph_sigmoid(isa, results, 2000 + outputs);
+    ph_tanh(isa, results + 2200, 1600 + outputs);
+    probe_output(results, sizeof results);
 }
 
 size_t probe_init(void)
@@ -86,6 +87,6 @@ void probe_block(const int16_t *interleaved)
         input[n] = (int8_t)(((interleaved[n % 640] + random_below(256)) & 255) - 128);
     count_dense();
     count_gru();
-    for (int n = 0; n < 4; n++)
+    for (int n = 0; n < 3; n++)
         try_odd_sizes();
 }

@@ -10,8 +10,8 @@
 #define DSP_ROWS 4
 #define WORDS_A_TILE (PH_TILE_INPUTS / 4)
 /* These two bound the stack: 512 bytes of widened inputs, and as much of unfinished sums. */
-#define DSP_CHUNK_WORDS 16
-#define DSP_CHUNK_OUTPUTS 32
+#define DSP_INPUT_WORDS 64
+#define DSP_SUMS 128
 #define NOT_INLINED __attribute__((noinline))
 
 /* GCC's own __ssat and __usat draw conversion warnings. */
@@ -41,52 +41,71 @@ PH_INLINE widened widen(const int8_t *four_bytes)
     return pairs;
 }
 
-PH_INLINE int32_t dot_dsp(int32_t sum, widened w, widened x)
+/* `rows` rows, word by word, in the order that the sums read them. */
+PH_INLINE void widen_rows(widened *to, const int8_t *input, ptrdiff_t stride, int32_t words,
+                          const int32_t rows)
 {
-    return __smlad(w.odd, x.odd, __smlad(w.even, x.even, sum));
+    for (const int8_t *end = input + 4 * words; input != end; input += 4)
+        UNROLLED for (int32_t r = 0; r < rows; r++)
+            *to++ = widen(input + r * stride);
 }
 
-/* Keeps loads beside their uses: moved ahead, they would not fit the registers. */
-PH_INLINE void keep_order(void) { __asm__ volatile("" ::: "memory"); }
+/* One call of the two functions below: add `words` words of widened input to `sums` [outputs][rows]. Words
+ * come in twos (fours for one row) and outputs in fours, which the tiles' padding covers. Their assembly is
+ * there to load several registers at once. */
+typedef struct {
+    int32_t *sums;
+    const int8_t *weights;
+    const widened *inputs;
+    int32_t outputs, words, group_bytes;
+    int32_t is_first; /* The sums start from zero. */
+} chunk;
 
-PH_INLINE void store_dsp(char *output, int32_t scaled, const int wide, const int relu)
+static const int32_t no_sums[4];
+
+/* ---- One row: four outputs share each input ---- */
+
+#define ADD_WORD(sum, offset, x_even, x_odd)                                                                 \
+    "ldr %[odd], [%[w], #" #offset "]\n\t"                                                                   \
+    "sxtb16 %[even], %[odd]\n\t"                                                                             \
+    "sxtb16 %[odd], %[odd], ror #8\n\t"                                                                      \
+    "smlad " sum ", %[even], " #x_even ", " sum "\n\t"                                                       \
+    "smlad " sum ", %[odd], " #x_odd ", " sum "\n\t"
+#define ADD_TWO_WORDS(k) ADD_WORD("%" #k, 16 * k, r2, r3) ADD_WORD("%" #k, 16 * k + 4, r4, r5)
+
+/* 32 products in 41 instructions. */
+PH_INLINE void add_half_tile(int32_t *sums, const int8_t *w, const widened **x)
 {
-    if (wide)
-        *(int16_t *)(void *)output =
-            (int16_t)(relu ? SATURATE(usat, scaled, 15) : SATURATE(ssat, scaled, 16));
-    else
-        *(int8_t *)output = (int8_t)(relu ? SATURATE(usat, scaled, 7) : SATURATE(ssat, scaled, 8));
+    int32_t even, odd;
+    __asm__ volatile("ldmia %[x]!, {r2, r3, r4, r5}\n\t" ADD_TWO_WORDS(0) ADD_TWO_WORDS(1) ADD_TWO_WORDS(2)
+                         ADD_TWO_WORDS(3)
+                     : "+&r"(sums[0]), "+&r"(sums[1]), "+&r"(sums[2]),
+                       "+&r"(sums[3]), [x] "+&r"(*x), [even] "=&r"(even), [odd] "=&r"(odd)
+                     : [w] "r"(w)
+                     : "r2", "r3", "r4", "r5", "memory");
 }
 
-/* ---- One row: each input is widened once for four outputs ---- */
-
-NOT_INLINED static void dense_row_dsp(const dense_job *job, int32_t row)
+NOT_INLINED static void add_to_one_row(const chunk *job)
 {
-    const int8_t *input = job->input + row * job->input_stride, *w = job->layer->weights;
-    const int8_t *end = input + tiles_across(job->layer) * PH_TILE_INPUTS;
-    for (int32_t column = 0; column < job->layer->outputs; column += PH_TILE_OUTPUTS) {
-        int32_t sums[PH_TILE_OUTPUTS] = {0};
-        for (const int8_t *at = input; at != end; at += PH_TILE_INPUTS, w += TILE_BYTES)
-            UNROLLED for (int32_t i = 0; i < PH_TILE_INPUTS; i += 4) {
-                const widened x = widen(at + i);
-                UNROLLED for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++) {
-                    sums[k] = dot_dsp(sums[k], widen(w + k * PH_TILE_INPUTS + i), x);
-                    keep_order();
-                }
-            }
+    const int8_t *weights = job->weights;
+    const widened *end = job->inputs + job->words;
+    for (int32_t *sums = job->sums; sums < job->sums + job->outputs; sums += PH_TILE_OUTPUTS) {
+        const int32_t *before = job->is_first ? no_sums : sums;
+        int32_t held[PH_TILE_OUTPUTS] = {before[0], before[1], before[2], before[3]};
+        const widened *x = job->inputs;
+        for (const int8_t *w = weights; x != end; w += TILE_BYTES) {
+            add_half_tile(held, w, &x);
+            add_half_tile(held, w + PH_TILE_INPUTS / 2, &x);
+        }
         UNROLLED for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++)
-            if (column + k < job->layer->outputs)
-                store_output(job, row, column + k, sums[k]);
+            sums[k] = held[k];
+        weights += job->group_bytes;
     }
 }
 
-/* ---- Four rows: each weight is widened once for all four, and the inputs beforehand ---- */
+/* ---- Four rows share each weight ---- */
 
-typedef struct {
-    int32_t row[DSP_ROWS];
-} four_sums;
-
-/* Sixteen products in 13 instructions. Assembly, for the loads of four registers at once. */
+/* Sixteen products in 13 instructions. */
 PH_INLINE void add_word(int32_t *sums, const int8_t *w, const widened **x)
 {
     const widened pairs = widen(w);
@@ -105,93 +124,109 @@ PH_INLINE void add_word(int32_t *sums, const int8_t *w, const widened **x)
                      : "r2", "r3", "r4", "r5", "memory");
 }
 
-/* Adds `words` words of input to the sums of whole groups of outputs. */
-NOT_INLINED static void add_chunk(four_sums *sums, int32_t outputs, const int8_t *w, int32_t group_bytes,
-                                  const widened *inputs, int32_t words, int is_first)
+NOT_INLINED static void add_to_four_rows(const chunk *shared)
 {
-    static const four_sums none;
-    for (const four_sums *end = sums + outputs; sums < end; w += group_bytes - TILE_BYTES)
-        ROLLED for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++, sums++, w += PH_TILE_INPUTS) {
-            const int32_t *before = is_first ? none.row : sums->row;
+    const chunk job = *shared;
+    const int8_t *w = job.weights;
+    for (int32_t *sums = job.sums; sums < job.sums + job.outputs * DSP_ROWS;
+         w += job.group_bytes - TILE_BYTES)
+        ROLLED for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++, sums += DSP_ROWS, w += PH_TILE_INPUTS) {
+            const int32_t *before = job.is_first ? no_sums : sums;
             int32_t held[DSP_ROWS] = {before[0], before[1], before[2], before[3]};
-            const widened *x = inputs;
-            /* Sizes round up to two words, which the tiles' padding covers. */
-            UNROLLED for (int32_t i = 0; i < DSP_CHUNK_WORDS; i += 2) {
+            const widened *x = job.inputs;
+            UNROLLED for (int32_t i = 0; i < DSP_INPUT_WORDS / DSP_ROWS; i += 2) {
                 const int8_t *pair = w + i / WORDS_A_TILE * TILE_BYTES + i % WORDS_A_TILE * 4;
                 add_word(held, pair, &x);
                 add_word(held, pair + 4, &x);
-                if (words <= i + 2)
+                if (job.words <= i + 2)
                     break;
             }
             UNROLLED for (int32_t r = 0; r < DSP_ROWS; r++)
-                sums->row[r] = held[r];
+                sums[r] = held[r];
         }
 }
 
-NOT_INLINED static void widen_rows(widened *to, const int8_t *input, ptrdiff_t stride, int32_t words)
-{
-    for (const int8_t *end = input + 4 * words; input != end; input += 4)
-        UNROLLED for (int32_t r = 0; r < DSP_ROWS; r++)
-            *to++ = widen(input + r * stride);
-}
+/* ---- A whole layer. `rows`, `wide` and `relu` are constants ---- */
 
-PH_INLINE void scale_as(const four_sums *sums, int32_t outputs, const ph_scales *scales, char *output,
-                        ptrdiff_t row_bytes, const int wide, const int relu)
+PH_INLINE void scale_as(const dense_job *job, const chunk *done, int32_t row, int32_t column,
+                        const int32_t rows, const int wide, const int relu)
 {
-    for (const four_sums *end = sums + outputs;; scales++)
+    const ph_scales *scales = job->layer->scales + column / PH_TILE_OUTPUTS;
+    const ptrdiff_t row_bytes = job->output_stride * (1 + wide);
+    char *output = output_at(job, row, column);
+    for (const int32_t *sums = done->sums, *end = sums + done->outputs * rows;; scales++)
         UNROLLED for (int32_t k = 0; k < PH_TILE_OUTPUTS; k++, output += 1 + wide) {
             const int32_t multiplier = scales->multiplier[k], bias = scales->bias[k],
                           shift = scales->shift[k];
-            UNROLLED for (int32_t r = 0; r < DSP_ROWS; r++)
-                store_dsp(output + r * row_bytes, (sums->row[r] * multiplier + bias) >> shift, wide, relu);
-            if (++sums == end)
+            UNROLLED for (int32_t r = 0; r < rows; r++) {
+                const int32_t y = (*sums++ * multiplier + bias) >> shift;
+                void *at = output + r * row_bytes;
+                if (wide)
+                    *(int16_t *)at = (int16_t)(relu ? SATURATE(usat, y, 15) : SATURATE(ssat, y, 16));
+                else
+                    *(int8_t *)at = (int8_t)(relu ? SATURATE(usat, y, 7) : SATURATE(ssat, y, 8));
+            }
+            if (sums == end)
                 return;
         }
 }
 
-NOT_INLINED static void scale_rows(const dense_job *job, int32_t row, int32_t column, const four_sums *sums,
-                                   int32_t outputs)
+PH_INLINE void scale_rows(const dense_job *job, const chunk *done, int32_t row, int32_t column,
+                          const int32_t rows)
 {
-    const ph_scales *scales = job->layer->scales + column / PH_TILE_OUTPUTS;
-    char *output = output_at(job, row, column);
     if (job->wide && job->layer->relu)
-        scale_as(sums, outputs, scales, output, 2 * job->output_stride, 1, 1);
+        scale_as(job, done, row, column, rows, 1, 1);
     else if (job->wide)
-        scale_as(sums, outputs, scales, output, 2 * job->output_stride, 1, 0);
+        scale_as(job, done, row, column, rows, 1, 0);
     else if (job->layer->relu)
-        scale_as(sums, outputs, scales, output, job->output_stride, 0, 1);
+        scale_as(job, done, row, column, rows, 0, 1);
     else
-        scale_as(sums, outputs, scales, output, job->output_stride, 0, 0);
+        scale_as(job, done, row, column, rows, 0, 0);
 }
 
-NOT_INLINED static void dense_rows_dsp(const dense_job *job, int32_t row)
+NOT_INLINED static void scale_one_row(const dense_job *job, const chunk *done, int32_t row, int32_t column)
+{
+    scale_rows(job, done, row, column, 1);
+}
+
+NOT_INLINED static void scale_four_rows(const dense_job *job, const chunk *done, int32_t row, int32_t column)
+{
+    scale_rows(job, done, row, column, DSP_ROWS);
+}
+
+PH_INLINE void dense_rows_dsp(const dense_job *job, int32_t row, const int32_t rows, widened *inputs,
+                              int32_t *sums)
 {
     const ph_layer *layer = job->layer;
     const int8_t *input = job->input + row * job->input_stride;
-    const int32_t all_words = (layer->inputs + 7) / 8 * 2, tiles = tiles_across(layer);
-    widened inputs[DSP_CHUNK_WORDS * DSP_ROWS];
-    four_sums sums[DSP_CHUNK_OUTPUTS];
-    for (int32_t column = 0; column < layer->outputs; column += DSP_CHUNK_OUTPUTS) {
-        const int32_t outputs = ph_min(layer->outputs - column, DSP_CHUNK_OUTPUTS);
-        const int8_t *weights = layer->weights + column * tiles * PH_TILE_INPUTS;
-        for (int32_t word = 0; word < all_words; word += DSP_CHUNK_WORDS) {
-            const int32_t words = ph_min(all_words - word, DSP_CHUNK_WORDS);
-            if (column == 0 || all_words > DSP_CHUNK_WORDS)
-                widen_rows(inputs, input + 4 * word, job->input_stride, words);
-            add_chunk(sums, outputs, weights + word / WORDS_A_TILE * TILE_BYTES, tiles * TILE_BYTES, inputs,
-                      words, word == 0);
+    const int32_t tiles = tiles_across(layer), most_words = DSP_INPUT_WORDS / rows,
+                  most_outputs = DSP_SUMS / rows;
+    const int32_t words = rows == 1 ? tiles * WORDS_A_TILE : (layer->inputs + 7) / 8 * 2;
+    for (int32_t column = 0; column < layer->outputs; column += most_outputs) {
+        chunk part = {sums,   layer->weights + column * tiles * PH_TILE_INPUTS,
+                      inputs, ph_min(layer->outputs - column, most_outputs),
+                      0,      tiles * TILE_BYTES,
+                      1};
+        for (int32_t word = 0; word < words; word += most_words) {
+            part.words = ph_min(words - word, most_words);
+            if (column == 0 || words > most_words)
+                widen_rows(inputs, input + 4 * word, job->input_stride, part.words, rows);
+            (rows == 1 ? add_to_one_row : add_to_four_rows)(&part);
+            part.weights += part.words / WORDS_A_TILE * TILE_BYTES;
+            part.is_first = 0;
         }
-        scale_rows(job, row, column, sums, outputs);
+        (rows == 1 ? scale_one_row : scale_four_rows)(job, &part, row, column);
     }
 }
 
 static void dense_vector(const dense_job *job)
 {
-    int32_t row = 0;
+    widened inputs[DSP_INPUT_WORDS];
+    int32_t sums[DSP_SUMS], row = 0;
     for (; row + DSP_ROWS <= job->rows; row += DSP_ROWS)
-        dense_rows_dsp(job, row);
+        dense_rows_dsp(job, row, DSP_ROWS, inputs, sums);
     for (; row < job->rows; row++)
-        dense_row_dsp(job, row);
+        dense_rows_dsp(job, row, 1, inputs, sums);
 }
 
 /* ---- Gates: as in plain C, but with one load for both ends of a segment ---- */
