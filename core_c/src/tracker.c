@@ -1,0 +1,107 @@
+#include "tracker.h"
+
+#include "arith.h"
+
+struct ph_tracker {
+    const ph_tracker_method *method;
+    int32_t filled; /* frames in `hop` */
+    int32_t step;   /* the next to run; 0 while waiting for the hop to fill */
+    ph_direction direction;
+    int32_t hop[2 * PH_TRACKER_HOP];
+};
+
+PH_STATIC_ASSERT(tracker_head_fits, sizeof(struct ph_tracker) <= PH_TRACKER_HEAD_BYTES);
+
+static void *method_state(ph_tracker *tracker) { return (char *)tracker + PH_TRACKER_HEAD_BYTES; }
+
+size_t ph_tracker_size(const ph_tracker_config *config)
+{
+    return config && config->method ? config->method->bytes : 0;
+}
+
+ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *config, ph_tracker **out)
+{
+    if (!memory || !config || !config->method || !out)
+        return PH_ERROR_NULL;
+    const size_t size = ph_tracker_size(config);
+    if (bytes < size)
+        return PH_ERROR_SIZE;
+    if ((uintptr_t)memory % PH_ALIGN_BYTES)
+        return PH_ERROR_ALIGNMENT;
+    if (config->spacing_um < PH_MIN_SPACING_UM || config->spacing_um > PH_MAX_SPACING_UM)
+        return PH_ERROR_SETTING;
+
+    for (size_t n = 0; n < size; n++)
+        ((char *)memory)[n] = 0;
+    ph_tracker *tracker = memory;
+    tracker->method = config->method;
+    tracker->direction.angle_cdeg = PH_NO_ANGLE;
+    const ph_status status = config->method->init(method_state(tracker), config, ph_isa_detect());
+    if (status == PH_OK)
+        *out = tracker;
+    return status;
+}
+
+/* Frames until the next step is due. */
+static int32_t room(const ph_tracker *tracker)
+{
+    return (tracker->step ? tracker->step * PH_TRACKER_STEP : PH_TRACKER_HOP) - tracker->filled;
+}
+
+/* Runs the step that is due. Returns 1 if it finished an estimate. */
+static int run_step(ph_tracker *tracker)
+{
+    if (!tracker->step)
+        tracker->filled = 0;
+    tracker->method->step(method_state(tracker), tracker->step, tracker->hop, &tracker->direction);
+    tracker->step = tracker->step + 1 < tracker->method->steps ? tracker->step + 1 : 0;
+    return !tracker->step;
+}
+
+PH_INLINE int32_t sample(const void *samples, int is_s16, size_t index)
+{
+    return is_s16 ? ph_shl(((const int16_t *)samples)[index], PH_SAMPLE_BITS - 15)
+                  : ph_clamp(((const int32_t *)samples)[index], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
+}
+
+PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size_t frames, ph_direction *log)
+{
+    size_t estimates = 0;
+    for (size_t done = 0; done < frames;) {
+        const size_t due = (size_t)room(tracker), count = frames - done < due ? frames - done : due;
+        int32_t *to = tracker->hop + tracker->filled;
+        for (size_t n = 0; n < count; n++) {
+            to[n] = sample(samples, is_s16, 2 * (done + n));
+            to[n + PH_TRACKER_HOP] = sample(samples, is_s16, 2 * (done + n) + 1);
+        }
+        tracker->filled += (int32_t)count;
+        done += count;
+        if (count == due && run_step(tracker) && log)
+            log[estimates++] = tracker->direction;
+    }
+    return estimates;
+}
+
+size_t ph_tracker_log_s16(ph_tracker *tracker, const int16_t *samples, size_t frames, ph_direction *log)
+{
+    return feed(tracker, samples, 1, frames, log);
+}
+
+size_t ph_tracker_log_s32(ph_tracker *tracker, const int32_t *samples, size_t frames, ph_direction *log)
+{
+    return feed(tracker, samples, 0, frames, log);
+}
+
+void ph_tracker_process_s16(ph_tracker *tracker, const int16_t *samples, size_t frames)
+{
+    ph_tracker_log_s16(tracker, samples, frames, NULL);
+}
+
+void ph_tracker_process_s32(ph_tracker *tracker, const int32_t *samples, size_t frames)
+{
+    ph_tracker_log_s32(tracker, samples, frames, NULL);
+}
+
+ph_direction ph_tracker_direction(const ph_tracker *tracker) { return tracker->direction; }
+
+int32_t ph_tracker_delay(const ph_tracker *tracker) { return (tracker->method->steps - 1) * PH_TRACKER_STEP; }

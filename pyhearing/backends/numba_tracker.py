@@ -1,0 +1,18 @@
+"""The tracker in Numba."""
+
+import numpy as np
+
+from pyhearing.constants import PH_SAMPLE_BITS
+from pyhearing.fallback import tracker
+from pyhearing.model import Model
+
+
+class Core:
+    def __init__(self, method: str, model: Model | None, spacing_um: int) -> None:
+        self._state = tracker.create(method, model, spacing_um)
+        self.delay = self._state.delay
+
+    def process(self, block: np.ndarray, log: np.ndarray) -> int:
+        """Feed int16 or int32 `(frames, 2)`. Writes a row of `log` for each estimate, and counts them."""
+        wide = block.astype(np.int32) << (PH_SAMPLE_BITS - 15 if block.dtype == np.int16 else 0)
+        return tracker.log(self._state, wide.ravel(), log.ravel())

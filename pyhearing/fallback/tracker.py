@@ -1,0 +1,88 @@
+"""Twin of `tracker.c`. A hop's estimate is made at once, and held back for as long as C spreads its steps."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pyhearing import constants as c
+from pyhearing.fallback import gcc, kernel, paper, steered
+from pyhearing.fallback.layers import Network, network
+from pyhearing.model import Model, shipped_model
+
+_STEPS = {"steered": c.PH_STEERED_STEPS, "paper": 1, "gcc": 1, "phat": c.PH_PAPER_PHAT_STEPS}
+_STEERED, _PAPER, _GCC, _PHAT = range(len(_STEPS))
+
+
+class State(NamedTuple):
+    """One type for every method, so that a kernel which embeds it is compiled once."""
+
+    method: int
+    delay: int
+    place: np.ndarray  # frames in `hop`, and frames until `pending` is due or else -1
+    latest: np.ndarray  # angle, speech and confidence
+    pending: np.ndarray
+    hop: np.ndarray
+    net: Network
+    paper: paper.Paper
+    steered: steered.Steered
+
+
+def create(method: str, model: Model | None, spacing_um: int) -> State:
+    net = network(model or shipped_model("paper"))
+    nobody = np.array([c.PH_NO_ANGLE, 0, 0])
+    return State(
+        list(_STEPS).index(method),
+        (_STEPS[method] - 1) * c.PH_TRACKER_STEP,
+        np.array([0, -1]),
+        nobody,
+        nobody.copy(),
+        np.zeros((2, c.PH_TRACKER_HOP), np.int32),
+        net,
+        paper.create(spacing_um),
+        steered.create(spacing_um, net.constants),
+    )
+
+
+@kernel
+def _estimate(state: State) -> None:
+    if state.method == _STEERED:
+        steered.estimate(state.steered, state.net, state.hop, state.pending)
+    elif paper.listen(state.paper, state.hop, state.pending):
+        if state.method == _PHAT:
+            gcc.phat(state.paper.gcc)
+        else:
+            gcc.plain(state.paper.gcc)
+        if state.method == _PAPER:
+            paper.classify(state.paper, state.net, state.pending)
+        else:
+            paper.peak(state.paper.gcc.points, state.pending)
+
+
+@kernel
+def log(state: State, samples: np.ndarray, out: np.ndarray) -> int:
+    """Feed interleaved int32. While it has room, `out` takes three words for each estimate. Counts those."""
+    place, hop, estimates = state.place, state.hop, 0
+    for n in range(len(samples) // 2):
+        for channel in range(2):
+            hop[channel, place[0]] = min(max(samples[2 * n + channel], -c.PH_SAMPLE_LIMIT), c.PH_SAMPLE_LIMIT)
+        place[0], place[1] = place[0] + 1, max(place[1] - 1, -1)
+        if place[0] == c.PH_TRACKER_HOP:
+            _estimate(state)
+            place[0], place[1] = 0, state.delay
+        if not place[1]:
+            for field in range(3):
+                state.latest[field] = state.pending[field]
+                if 3 * estimates < len(out):
+                    out[3 * estimates + field] = state.pending[field]
+            estimates += 1
+    return estimates
+
+
+@kernel
+def process(state: State, samples: np.ndarray) -> None:
+    log(state, samples, state.hop[0, :0])
+
+
+@kernel
+def direction(state: State) -> tuple[int, int, int]:
+    return state.latest[0], state.latest[1], state.latest[2]
