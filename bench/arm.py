@@ -1,9 +1,13 @@
-"""What each stage costs on each ARM target, in emulated instructions (not cycles) and bytes."""
+"""What each stage costs on each ARM target, in emulated instructions (not cycles) and bytes.
+
+On the Cortex-M4 and M55 the `fft` probe brings the comparison with CMSIS-DSP, which pip fetches once.
+"""
 
 import argparse
 
 from tabulate import tabulate
 
+from bench import cmsis
 from bench.probe_audio import probe_files
 from bench.targets import ARM_TARGETS, PROBES, Build, missing_packages
 from pyhearing.constants import PH_RATE_HZ
@@ -20,6 +24,12 @@ def cost_table(target: str, probes: list[str], files: dict[str, bytes]) -> str:
         for row in cost.rows:
             lines.append([row.name, cost.hop, row.mean * millions, row.worst, row.worst * millions, *memory])
     return tabulate(lines, HEADINGS, "github", floatfmt=",.1f", intfmt=",")
+
+
+def peer_table(target: str) -> str:
+    lines = [[name, round(ours), round(peer), ours / peer] for name, ours, peer in cmsis.comparison(target)]
+    headings = ["Instructions", "pyhearing", f"CMSIS-DSP {cmsis.VERSION}", "Ratio"]
+    return tabulate(lines, headings, "github", floatfmt=".2f", intfmt=",")
 
 
 def profile_table(target: str, probe: str, files: dict[str, bytes]) -> str:
@@ -47,6 +57,8 @@ def main() -> None:
             tables = [profile_table(target, probe, files) for probe in options.probes]
         else:
             tables = [cost_table(target, options.probes, files)]
+            if target in cmsis.TARGETS and "fft" in options.probes:
+                tables.append(peer_table(target))
         print(f"### {target}", *tables, sep="\n\n", end="\n\n", flush=True)
 
 

@@ -9,6 +9,7 @@ option(PH_WERROR "Treat warnings as errors" OFF)
 if(SKBUILD)
   # Python reads its constants from these sources, and `pyhearing export` copies them.
   install(DIRECTORY include src tables DESTINATION pyhearing/core_c)
+  install(FILES ../LICENSE DESTINATION pyhearing)
   include(CheckLanguage)
   check_language(C)
   if(NOT CMAKE_C_COMPILER)

@@ -1,11 +1,12 @@
 """The ARM builds, run under QEMU, give the host's bits."""
 
 import functools
+import re
 
 import pytest
 
 from bench.probe_audio import probe_files
-from bench.targets import ARM_TARGETS, PROBES, Build, missing_packages
+from bench.targets import ARM_TARGETS, PROBES, Build, call, missing_packages
 
 SPEECH_S = 2
 
@@ -29,3 +30,22 @@ def test_stage_gives_the_hosts_bits(target, probe):
     assert any(expected)
     assert len(output) == len(expected)
     assert next((n for n, (a, b) in enumerate(zip(output, expected, strict=True)) if a != b), None) is None
+
+
+def test_core_needs_no_heap_floats_or_mutable_globals():
+    m4 = build("cortex-m4")
+    m4.link("pyhearing")
+    listing = call(["arm-none-eabi-nm", m4.folder / "core_c" / "libpyhearing.a"])
+    symbols = re.findall(r" (\w) (\S+)$", listing, re.M)
+    assert not [name for kind, name in symbols if kind in "BbCDd"]
+    outside = {name for kind, name in symbols if kind == "U" and not name.startswith("ph_")}
+    assert outside <= {"memcpy", "memmove", "memset", "__aeabi_ldivmod", "__aeabi_uldivmod"}
+
+
+@pytest.mark.parametrize("target", ARM_TARGETS)
+def test_counter_agrees_with_qemus_own_trace(target):
+    files = probe_files(0.1)
+    cost, profile = build(target).measure("correlation", files), build(target).profile("correlation", files)
+    calls = len(files["input2.raw"]) // (4 * cost.hop)
+    traced = sum(count for name, count in profile.items() if re.search("correlate|_lag|^pair|_pairs", name))
+    assert cost.rows[0].mean == pytest.approx(traced / calls, abs=16)

@@ -33,3 +33,20 @@ function(add_probes folder)
 endfunction()
 
 add_probes(../probes)
+
+# The peer, built as its README advises.
+if(EXISTS "${CMSIS_DSP}")
+  set(sources
+    BasicMathFunctions/arm_dot_prod_q15.c BasicMathFunctions/arm_shift_q31.c
+    CommonTables/CommonTables.c MatrixFunctions/arm_mat_vec_mult_q7.c)
+  foreach(name bitreversal bitreversal2 cfft_init_q31 cfft_q31 cfft_radix4_q31 rfft_init_q31 rfft_q31)
+    list(APPEND sources TransformFunctions/arm_${name}.c)
+  endforeach()
+  list(TRANSFORM sources PREPEND ${CMSIS_DSP}/Source/)
+  add_library(cmsis STATIC ${sources})
+  target_include_directories(cmsis PUBLIC ../peers ${CMSIS_DSP}/Include PRIVATE ${CMSIS_DSP}/PrivateInclude)
+  target_compile_definitions(cmsis PUBLIC ARM_MATH_LOOPUNROLL)
+  target_compile_options(cmsis PUBLIC -w -flax-vector-conversions
+    PRIVATE -O3 -ffast-math -ffunction-sections -fdata-sections)
+  add_probes(../peers cmsis)
+endif()

@@ -26,7 +26,7 @@ void probe_block(const int16_t *interleaved);
 void probe_start(void);
 void probe_stop(const char *row);
 
-/* Results that must be the same on every target: 64 KB a block at most, with no pointers or padding. */
+/* Results that must be the same on every target: 256 KB a block at most, with no pointers or padding. */
 void probe_output(const void *data, size_t bytes);
 
 #endif

@@ -10,7 +10,7 @@
 #define NOINLINE __attribute__((noinline))
 #define STACK_WORDS 8192
 #define STACK_PAINT 0xA5C3E187u
-#define BLOCK_OUTPUT_BYTES 65536
+#define BLOCK_OUTPUT_BYTES (256 * 1024)
 #define MAX_ROWS 16
 
 static struct {
@@ -20,8 +20,8 @@ static struct {
 } rows[MAX_ROWS];
 static uint32_t started_ticks, stopped_ticks, overhead;
 
-static int16_t input[1 << 19];
-static char output[4 * BLOCK_OUTPUT_BYTES];
+static int16_t input[1 << 17];
+static char output[2 * BLOCK_OUTPUT_BYTES];
 static size_t output_bytes, stack_bytes;
 static uintptr_t stack_bottom;
 

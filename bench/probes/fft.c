@@ -12,7 +12,7 @@ static int32_t twiddles[PH_FFT_TWIDDLE_WORDS(SIZE)], data[SIZE + 2], scratch[SIZ
 size_t probe_init(void)
 {
     ph_fft_init(&fft, twiddles, ph_isa_detect(), SIZE);
-    return sizeof fft + sizeof twiddles + sizeof scratch;
+    return sizeof fft + sizeof twiddles;
 }
 
 void probe_block(const int16_t *interleaved)
@@ -26,5 +26,6 @@ void probe_block(const int16_t *interleaved)
     ph_fft_forward(&fft, data, scratch);
     probe_stop("real FFT, 512 points");
     probe_output(data, sizeof data);
-    probe_output(&shift, sizeof shift);
+    const int32_t exponent = fft.log2_size - 2 - shift;
+    probe_output(&exponent, sizeof exponent);
 }

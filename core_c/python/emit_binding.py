@@ -30,6 +30,7 @@ def declarations(includes: str) -> str:
     preprocessor.line_directive = None
     preprocessor.add_path(str(CORE / "include"))
     preprocessor.add_path(str(CORE / "src"))
+    preprocessor.add_path(str(CORE / "python"))
     preprocessor.parse(includes)
     text = io.StringIO()
     preprocessor.write(text)
@@ -45,7 +46,9 @@ def declarations(includes: str) -> str:
 
 def main(destination: str) -> None:
     stages = sorted(path.name for path in CORE.glob("src/*.h") if path.with_suffix(".c").exists())
-    includes = "".join(f'#include "{name}"\n' for name in ["pyhearing.h", "arith.h", *stages])
+    includes = "".join(
+        f'#include "{name}"\n' for name in ["pyhearing.h", "arith.h", "stft_floats.h", *stages]
+    )
     builder = cffi.FFI()
     builder.cdef(declarations(includes))
     builder.set_source("_pyhearing_core", includes, compiler_verbose=False)

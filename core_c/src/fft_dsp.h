@@ -5,10 +5,20 @@
 
 #include "isa.h"
 
-#define SIX_TEMPORARIES                                                                                   \
-    [a] "=&r"(t[0]), [b] "=&r"(t[1]), [c] "=&r"(t[2]), [d] "=&r"(t[3]), [e] "=&r"(t[4]), [f] "=&r"(t[5])
-#define EIGHT_TEMPORARIES SIX_TEMPORARIES, [g] "=&r"(t[6]), [h] "=&r"(t[7])
-#define TEN_TEMPORARIES EIGHT_TEMPORARIES, [i] "=&r"(t[8]), [j] "=&r"(t[9])
+#define SIX(mode)                                                                                         \
+    [a] mode(t[0]), [b] mode(t[1]), [c] mode(t[2]), [d] mode(t[3]), [e] mode(t[4]), [f] mode(t[5])
+#define EIGHT(mode) SIX(mode), [g] "=&r"(t[6]), [h] "=&r"(t[7])
+#define TEN(mode) EIGHT(mode), [i] "=&r"(t[8]), [j] "=&r"(t[9])
+
+/* Loop constants arrive in the first temporaries and wait on the stack. A memory operand would cost Clang a
+ * register. */
+#define STASH(x, y) "strd %[" #x "], %[" #y "], [sp, #-8]!\n\t"
+#define FETCH(to, offset) "ldr %[" #to "], [sp, #" offset "]\n\t"
+#define END "0"
+#define QUARTER "4"
+#define FIRST_TWIDDLE "8"
+#define LAST_TWIDDLE "12"
+#define STRIDE "16"
 
 #define OP(name, to, x, y) #name " %[" #to "], %[" #x "], %[" #y "]\n\t"
 #define OP_SHIFTED(name, to, x, y, how, by) #name " %[" #to "], %[" #x "], %[" #y "], " #how " #" #by "\n\t"
@@ -25,10 +35,9 @@
 
 static __attribute__((noinline)) void first_pass(const int32_t *in, int32_t size, int32_t *out)
 {
-    const int32_t *const end = in + size / 4;
-    int32_t t[10];
+    uintptr_t t[10] = {(uintptr_t)(in + size / 4)};
     __asm__ volatile(
-        "1:" OP(add, i, in, quarter) PAIR(ldrd, a, b, i)
+        STASH(a, b) "1:" OP(add, i, in, quarter) PAIR(ldrd, a, b, i)
         OP_SHIFTED(add, i, i, quarter, lsl, 1) PAIR(ldrd, c, d, i)
         OP(add, e, a, c) OP(add, f, b, d) OP(sub, g, a, c) OP(sub, h, b, d) /* odd_sum e f, odd g h */
         OP(sub, i, i, quarter) PAIR(ldrd, c, d, i) PAIR_THEN(ldrd, a, b, in, 8)
@@ -37,21 +46,22 @@ static __attribute__((noinline)) void first_pass(const int32_t *in, int32_t size
         OP(add, c, a, h) OP(sub, d, b, g) PAIR_THEN(strd, c, d, out, 8)
         OP(sub, c, i, e) OP(sub, d, j, f) PAIR_THEN(strd, c, d, out, 8)
         OP(sub, c, a, h) OP(add, d, b, g) PAIR_THEN(strd, c, d, out, 8)
-        "ldr %[a], %[end]\n\tcmp %[in], %[a]\n\tbne 1b"
-        : [in] "+&r"(in), [out] "+&r"(out), TEN_TEMPORARIES
-        : [quarter] "r"(size), [end] "m"(end)
+        FETCH(a, END) "cmp %[in], %[a]\n\tbne 1b\n\tadd sp, #8"
+        : [in] "+&r"(in), [out] "+&r"(out), TEN("+&r")
+        : [quarter] "r"(size)
         : "cc", "memory");
 }
 
 static __attribute__((noinline)) void radix4_pass(const int32_t *in, int32_t size, int32_t length,
                                                   const int32_t *twiddles, int32_t *out)
 {
-    const int32_t *const end = in + size / 4, *const last = twiddles + 6 * length, *twiddle;
-    const int32_t stride = 8 * length;
-    int32_t t[10];
+    const int32_t *twiddle;
+    uintptr_t t[10] = {(uintptr_t)(in + size / 4), (uintptr_t)size, (uintptr_t)twiddles,
+                       (uintptr_t)(twiddles + 6 * length), (uintptr_t)(8 * length)};
     __asm__ volatile(
-        "2: ldr %[twiddle], %[first]\n\t"
-        "1: ldr %[j], %[quarter]\n\t"
+        STASH(e, f) STASH(c, d) STASH(a, b)
+        "2:" FETCH(twiddle, FIRST_TWIDDLE)
+        "1:" FETCH(j, QUARTER)
         OP(add, i, in, j) PAIR(ldrd, a, b, i) PAIR_THEN(ldrd, e, c, twiddle, 24) ROTATE(a, b, e, c, d, f)
         OP_SHIFTED(add, i, i, j, lsl, 1) PAIR(ldrd, a, b, i) TWIDDLE(c, g, -8) ROTATE(a, b, c, g, h, d)
         OP(sub, g, e, c) OP(sub, h, f, d) OP(add, e, e, c) OP(add, f, f, d) /* odd_sum e f, odd g h */
@@ -60,15 +70,15 @@ static __attribute__((noinline)) void radix4_pass(const int32_t *in, int32_t siz
         OP_SHIFTED(add, i, c, a, asr, 2) OP_SHIFTED(add, j, d, b, asr, 2)   /* even_sum i j */
         OP_SHIFTED(rsb, a, c, a, asr, 2) OP_SHIFTED(rsb, b, d, b, asr, 2)   /* even a b */
         OP(add, c, i, e) OP(add, d, j, f) OP(sub, e, i, e) OP(sub, f, j, f)
-        "ldr %[j], %[stride]\n\t" OP(add, i, out, j) PAIR_THEN(strd, c, d, out, 8)
+        FETCH(j, STRIDE) OP(add, i, out, j) PAIR_THEN(strd, c, d, out, 8)
         OP(add, c, a, h) OP(sub, d, b, g) PAIR(strd, c, d, i)
         OP(add, i, i, j) PAIR(strd, e, f, i)
         OP(sub, c, a, h) OP(add, d, b, g) OP(add, i, i, j) PAIR(strd, c, d, i)
-        "ldr %[a], %[last]\n\tcmp %[twiddle], %[a]\n\tbne 1b\n\t"
+        FETCH(a, LAST_TWIDDLE) "cmp %[twiddle], %[a]\n\tbne 1b\n\t"
         "add %[out], %[i], #8\n\t"
-        "ldr %[a], %[end]\n\tcmp %[in], %[a]\n\tbne 2b"
-        : [in] "+&r"(in), [out] "+&r"(out), [twiddle] "=&r"(twiddle), TEN_TEMPORARIES
-        : [quarter] "m"(size), [stride] "m"(stride), [first] "m"(twiddles), [last] "m"(last), [end] "m"(end)
+        FETCH(a, END) "cmp %[in], %[a]\n\tbne 2b\n\tadd sp, #24"
+        : [in] "+&r"(in), [out] "+&r"(out), [twiddle] "=&r"(twiddle), TEN("+&r")
+        :
         : "cc", "memory");
 }
 
@@ -84,7 +94,7 @@ static __attribute__((noinline)) void radix2_pass(const int32_t *in, int32_t siz
         OP_SHIFTED(rsb, e, c, a, asr, 1) OP_SHIFTED(rsb, f, d, b, asr, 1) PAIR_THEN(strd, e, f, out_high, 8)
         "cmp %[in], %[end]\n\tbne 1b"
         : [in] "+&r"(in), [in_high] "+&r"(in_high), [out] "+&r"(out), [out_high] "+&r"(out_high),
-          [twiddle] "+&r"(twiddle), SIX_TEMPORARIES
+          [twiddle] "+&r"(twiddle), SIX("=&r")
         : [end] "r"(end)
         : "cc", "memory");
 }
@@ -100,7 +110,7 @@ static __attribute__((noinline)) void radix2_pass(const int32_t *in, int32_t siz
         PAIR_THEN(strd, a, b, out_high, -8)                                                               \
         "cmp %[in], %[in_high]\n\tbne 1b"                                                                 \
         : [in] "+&r"(in), [in_high] "+&r"(in_high), [out] "+&r"(out), [out_high] "+&r"(out_high),         \
-          [twiddle] "+&r"(twiddle), EIGHT_TEMPORARIES                                                     \
+          [twiddle] "+&r"(twiddle), EIGHT("=&r")                                                          \
         :                                                                                                 \
         : "cc", "memory")
 

@@ -6,7 +6,7 @@
     !defined(__ARM_BIG_ENDIAN)
 #if defined(__ARM_FEATURE_MVE)
 #define PH_TUNED_HELIUM 1
-#else
+#elif defined(__OPTIMIZE__) /* Debug builds leave its assembly too few registers. */
 #define PH_TUNED_DSP 1
 #endif
 #elif defined(__GNUC__) && defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(PH_PLAIN_C)
