@@ -1,0 +1,25 @@
+/* The chain around a method: monitor, tracker, analysis, method, synthesis, amplifier. */
+#ifndef PH_ENHANCER_H
+#define PH_ENHANCER_H
+
+#include "amplifier.h"
+#include "method.h"
+#include "monitor.h"
+
+struct ph_enhancer {
+    const ph_method *method;
+    void *method_state;
+    ph_tracker *tracker;
+    int32_t *pair, *spectra, *enhanced, *voice, *output; /* one hop each, in the order that they are made */
+    ph_stft_analysis analysis;
+    ph_stft_synthesis synthesis;
+    ph_amplifier amplifier;
+    ph_monitor monitor;
+    ph_steering steering;
+    int64_t hops, adapted_hops;
+    ph_isa isa;
+    int32_t spacing_um, look_cdeg;
+    int32_t filled; /* frames of `pair` taken in, and of `output` given out */
+};
+
+#endif

@@ -1,0 +1,41 @@
+#include "gate.h"
+
+#include "arith.h"
+
+/* A running majority vote, so that stray estimates cancel instead of adding up. */
+static int has_moved(ph_gate *gate, int32_t look_cdeg)
+{
+    const int is_far = ph_abs(look_cdeg - gate->look_cdeg) >= PH_GATE_MOVE_CDEG;
+    if (is_far && (!gate->votes || ph_abs(look_cdeg - gate->candidate_cdeg) <= PH_GATE_SAME_CDEG)) {
+        gate->candidate_cdeg = look_cdeg;
+        gate->votes++;
+    } else {
+        gate->votes = ph_max(gate->votes - 1, 0);
+    }
+    return gate->votes >= PH_GATE_VOTES;
+}
+
+ph_gate_order ph_gate_update(ph_gate *gate, const ph_steering *steering)
+{
+    const int32_t look_cdeg = steering->look_cdeg;
+    const int is_known = steering->confidence_q15 > 0, is_heard = is_known && steering->speech;
+    if (!gate->started && !is_known)
+        return PH_GATE_WAIT;
+
+    gate->hangover_frames = steering->speech ? PH_GATE_HANGOVER_FRAMES : ph_max(gate->hangover_frames - 1, 0);
+    if (!gate->started || steering->recovered || (is_heard && has_moved(gate, look_cdeg))) {
+        gate->started = 1;
+        gate->look_cdeg = is_known ? look_cdeg : gate->look_cdeg;
+        gate->votes = 0;
+        gate->learning_frames = PH_GATE_LEARNING_FRAMES;
+        return PH_GATE_RESTART;
+    }
+    if (!gate->learning_frames || !gate->hangover_frames)
+        return PH_GATE_REST;
+
+    /* A tracker's first estimates are its roughest: follow their refinement while learning. */
+    if (is_heard && ph_abs(look_cdeg - gate->look_cdeg) < PH_GATE_MOVE_CDEG)
+        gate->look_cdeg += (look_cdeg - gate->look_cdeg) >> 2;
+    gate->learning_frames--;
+    return PH_GATE_ADAPT;
+}

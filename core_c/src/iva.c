@@ -1,0 +1,227 @@
+#include "iva.h"
+
+#include "arith.h"
+#include "stft.h"
+
+#define SECOND_CHANNEL PH_STFT_SPECTRUM_WORDS(PH_IVA_SIZE)
+/* Filtering divides by 2^FILTER_SHIFT, which leaves room for any filter's gain. */
+#define FILTER_SHIFT (31 - PH_DEMIXING_FILTER_BITS)
+
+PH_INLINE int64_t power_of(int32_t re, int32_t im) { return ph_wide(re, re) + ph_wide(im, im); }
+
+PH_INLINE void gather(const int32_t *spectra, int32_t bin, int32_t *x)
+{
+    x[0] = spectra[2 * bin];
+    x[1] = spectra[2 * bin + 1];
+    x[2] = spectra[SECOND_CHANNEL + 2 * bin];
+    x[3] = spectra[SECOND_CHANNEL + 2 * bin + 1];
+}
+
+/* Equation 4 for the talker. Two taps below 2^29.6 times |x| < 2^30 give less than 2^29.6. */
+PH_INLINE void filter(const int32_t *w, const int32_t *x, int32_t *y)
+{
+    y[0] = ph_take(ph_wide(w[0], x[0]) - ph_wide(w[1], x[1]) + ph_wide(w[2], x[2]) - ph_wide(w[3], x[3]), 31);
+    y[1] = ph_take(ph_wide(w[0], x[1]) + ph_wide(w[1], x[0]) + ph_wide(w[2], x[3]) + ph_wide(w[3], x[2]), 31);
+}
+
+static void steer(ph_iva *iva)
+{
+    const int32_t turn_per_cdeg = (int32_t)(((int64_t)1 << 32) / 36000);
+    const int32_t turn_per_um_q16 =
+        (int32_t)(((int64_t)PH_RATE_HZ << 48) / PH_IVA_SIZE / (PH_SOUND_MM_PER_S * 1000));
+    const int32_t cosine = ph_cos_q30((uint32_t)iva->gate.look_cdeg * (uint32_t)turn_per_cdeg);
+    const uint32_t lag_per_bin = (uint32_t)ph_mul(ph_mul(iva->spacing_um, turn_per_um_q16, 16), cosine, 30);
+    for (uint32_t bin = 0; bin < PH_IVA_BINS; bin++) {
+        iva->bins[bin].steering[0] = ph_cos_q30(bin * lag_per_bin);
+        iva->bins[bin].steering[1] = -ph_sin_q30(bin * lag_per_bin);
+    }
+    iva->steered_cdeg = iva->gate.look_cdeg;
+}
+
+static void restart(ph_iva *iva)
+{
+    steer(iva);
+    for (int32_t bin = 0; bin < PH_IVA_BINS; bin++) {
+        ph_demixing_point(&iva->bins[bin]);
+        for (int i = 0; i < 4; i++)
+            iva->bins[bin].covariance[0][i] = iva->bins[bin].covariance[1][i] = 0;
+        iva->power_q30[bin] = 0;
+        iva->power_scale[bin] = INT8_MIN;
+    }
+    iva->frames = 0;
+    iva->level_in = iva->level_out = 0;
+}
+
+/* Divides x by the root of its bin's running power, to Q27. That power holds at least a sixteenth of x's
+ * own, so the result's norm is at most 4. */
+PH_INLINE void whiten_bin(ph_iva *iva, int32_t bin, int32_t exponent, int32_t share_q16, int32_t *x)
+{
+    const int64_t power = power_of(x[0], x[1]) + power_of(x[2], x[3]) + 1;
+    const int32_t old_scale = iva->power_scale[bin];
+    const int32_t top = ph_max(((ph_bit_length64(power) + 1) >> 1) + exponent, old_scale);
+    const int32_t fresh = ph_scale64(power, ph_max(30 - 2 * (top - exponent), -63));
+    const int32_t old = iva->power_q30[bin] >> ph_min(2 * (top - old_scale), 31);
+    const int32_t mean = old + ph_mul(fresh - old, share_q16, 16);
+    const int32_t spare = (30 - ph_bit_length((uint32_t)mean)) >> 1;
+    iva->power_q30[bin] = ph_shl(mean, 2 * spare);
+    iva->power_scale[bin] = (int8_t)(top - spare);
+
+    const int32_t gain_q28 = ph_rsqrt_q28(iva->power_q30[bin]);
+    const int32_t shift = ph_max(exponent - (top - spare) - 1, -63);
+    for (int i = 0; i < 4; i++)
+        x[i] = ph_scale64(ph_wide(x[i], gain_q28), shift);
+}
+
+/* Whitens the spectra in place and measures both outputs on them. */
+static void whiten(ph_iva *iva, int32_t *spectra, int32_t exponent)
+{
+    iva->frames = ph_min(iva->frames + 1, PH_IVA_POWER_FRAMES);
+    const int32_t share_q16 = 65536 / iva->frames;
+    for (int32_t block = 0, bin = 0; block < PH_IVA_BLOCKS; block++) {
+        int64_t talker = 0, rest = 0;
+        for (; bin < (block + 1) * PH_IVA_BLOCK_BINS; bin++) {
+            int32_t x[4], y[2];
+            gather(spectra, bin, x);
+            whiten_bin(iva, bin, exponent, share_q16, x);
+            for (int i = 0; i < 2; i++) {
+                spectra[2 * bin + i] = x[i];
+                spectra[SECOND_CHANNEL + 2 * bin + i] = x[2 + i];
+            }
+            filter(iva->bins[bin].filter, x, y); /* Q21 */
+            talker += power_of(y[0], y[1]) >> 18;
+            rest += power_of((x[0] >> FILTER_SHIFT) - y[0], (x[1] >> FILTER_SHIFT) - y[1]) >> 18;
+        }
+        iva->block_power[0][block] = talker;
+        iva->block_power[1][block] = rest;
+    }
+}
+
+/* 1 / variance of a source around two blocks, Q30 at the variance floor: a quarter from all bins, as in the
+ * paper, and the rest from the nearest four blocks. */
+static int32_t precision_q30(const int64_t *block_power, int64_t total, int32_t first_block)
+{
+    int64_t near = 0;
+    for (int32_t block = first_block - 1; block <= first_block + 2; block++)
+        near += block_power[ph_clamp(block, 0, PH_IVA_BLOCKS - 1)];
+    const int32_t floor_bits = 24 - PH_IVA_VARIANCE_FLOOR_SHIFT;
+    const int64_t variance = total / (4 * PH_IVA_BINS) + 3 * near / (16 * PH_IVA_BLOCK_BINS) + (1 << floor_bits);
+    return ph_exp2(((30 + floor_bits) << 16) - ph_log2_q16(variance));
+}
+
+/* The root of (a floor + the share of x that a null on the look direction passes), Q14: 0.31 to 1.05. */
+PH_INLINE int32_t off_axis_q14(const int32_t *x, const int32_t *steering)
+{
+    const int32_t re = ph_take(ph_wide(x[0], steering[0]) - ph_wide(x[1], steering[1]), 30) - x[2];
+    const int32_t im = ph_take(ph_wide(x[0], steering[1]) + ph_wide(x[1], steering[0]), 30) - x[3];
+    const int64_t total = 2 * (power_of(x[0], x[1]) + power_of(x[2], x[3])) + 65536;
+    const int32_t shift = ph_bit_length64(total) - 15;
+    const int32_t share_q15 = ph_shl(ph_narrow(power_of(re, im) >> shift), 15) / ph_narrow(total >> shift);
+    return ph_sqrt(ph_shl(share_q15 + PH_IVA_OFF_AXIS_FLOOR_Q15, 13));
+}
+
+/* Each row nulls what its covariance holds most of: the talker's row is shown off-axis sound, and the
+ * other row on-axis sound. */
+static void adapt(ph_iva *iva, const int32_t *whitened)
+{
+    int64_t totals[2] = {0, 0};
+    for (int32_t block = 0; block < PH_IVA_BLOCKS; block++)
+        for (int source = 0; source < 2; source++)
+            totals[source] += iva->block_power[source][block];
+
+    for (int32_t block = 0, bin = 0; block < PH_IVA_BLOCKS; block += 2) {
+        const int32_t talker_q30 = precision_q30(iva->block_power[0], totals[0], block);
+        const int32_t rest_q30 = precision_q30(iva->block_power[1], totals[1], block);
+        for (; bin < (block + 2) * PH_IVA_BLOCK_BINS; bin++) {
+            int32_t x[4];
+            gather(whitened, bin, x);
+            const int32_t off_axis = off_axis_q14(x, iva->bins[bin].steering);
+            const int32_t weights[2] = {ph_mul(talker_q30, off_axis, 15),
+                                        ph_mul(rest_q30, (1 << 27) / off_axis, 15)};
+            ph_demixing_adapt(&iva->bins[bin], x, weights);
+        }
+    }
+}
+
+/* The other output takes some of the talker's reflections. Restore that level, judging mostly by the frames
+ * that lose least, which are the talker's. Energies are scaled to at most 2^46. */
+static void follow_level(ph_iva *iva, const int32_t *first, const int32_t *out, int32_t exponent)
+{
+    int64_t heard = 0, kept = 0;
+    for (int32_t i = 2 * PH_IVA_LEVEL_FIRST_BIN; i < 2 * PH_IVA_BINS; i += 2) {
+        heard += power_of(first[i] >> FILTER_SHIFT, first[i + 1] >> FILTER_SHIFT) >> 6;
+        kept += power_of(out[i], out[i + 1]) >> 6;
+    }
+    kept = kept < heard ? kept : heard;
+    const int32_t weight_q15 = ph_exp2(2 * ph_min(ph_log2_q16(kept) - ph_log2_q16(heard), 0) + (15 << 16));
+    const int32_t shift = ph_min(22 - 2 * exponent, 63);
+    iva->level_in += ((heard >> shift) * weight_q15 - iva->level_in) >> PH_IVA_LEVEL_SHIFT;
+    iva->level_out += ((kept >> shift) * weight_q15 - iva->level_out) >> PH_IVA_LEVEL_SHIFT;
+    const int32_t loss_q16 = (ph_log2_q16(iva->level_in) - ph_log2_q16(iva->level_out)) >> 1;
+    iva->level_q14 = ph_exp2(ph_clamp(loss_q16, 0, PH_IVA_MAX_LEVEL_LOG2_Q16) + (14 << 16));
+}
+
+/* The talker's output, with `floor_q15` of the other output left in. */
+static void demix(const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, int32_t *out)
+{
+    for (int32_t bin = 0; bin < PH_IVA_BINS; bin++) {
+        int32_t x[4], y[2];
+        gather(spectra, bin, x);
+        filter(iva->bins[bin].filter, x, y);
+        for (int i = 0; i < 2; i++)
+            out[2 * bin + i] = y[i] + ph_mul((x[i] >> FILTER_SHIFT) - y[i], floor_q15, 15);
+    }
+    out[2 * PH_IVA_BINS] = out[2 * PH_IVA_BINS + 1] = 0;
+}
+
+static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t exponent, int32_t floor_q15,
+                   int32_t *out)
+{
+    iva->adapted = order >= PH_GATE_ADAPT;
+    if (order == PH_GATE_WAIT) {
+        for (int32_t i = 0; i < SECOND_CHANNEL; i++)
+            out[i] = spectra[i];
+        return exponent;
+    }
+    if (order == PH_GATE_RESTART)
+        restart(iva);
+    demix(iva, spectra, floor_q15, out);
+    if (iva->adapted) {
+        if (iva->steered_cdeg != iva->gate.look_cdeg)
+            steer(iva);
+        follow_level(iva, spectra, out, exponent);
+        whiten(iva, spectra, exponent);
+        adapt(iva, spectra);
+    }
+    for (int32_t i = 0; i < 2 * PH_IVA_BINS; i++)
+        out[i] = ph_mul(out[i], iva->level_q14, 14);
+    return exponent + FILTER_SHIFT;
+}
+
+static int32_t enhance_gated(void *state, int32_t *spectra, int32_t exponent, const ph_steering *steering,
+                             int32_t *out)
+{
+    ph_iva *iva = state;
+    return run(iva, ph_gate_update(&iva->gate, steering), spectra, exponent, steering->floor_q15, out);
+}
+
+static int32_t enhance_ungated(void *state, int32_t *spectra, int32_t exponent, const ph_steering *steering,
+                               int32_t *out)
+{
+    ph_iva *iva = state;
+    const ph_gate_order order = ph_gate_update(&iva->gate, steering);
+    return run(iva, order == PH_GATE_REST ? PH_GATE_ADAPT : order, spectra, exponent, steering->floor_q15, out);
+}
+
+static ph_status init(void *state, int32_t spacing_um, const ph_model *model, ph_isa isa)
+{
+    (void)isa;
+    ((ph_iva *)state)->spacing_um = spacing_um;
+    return model ? PH_ERROR_MODEL : PH_OK;
+}
+
+static int32_t adapted(const void *state) { return ((const ph_iva *)state)->adapted; }
+
+const ph_method ph_method_iva = {PH_IVA_SIZE, PH_IVA_HOP, PH_WINDOW_SINE, sizeof(ph_iva),
+                                 init,        enhance_gated, adapted};
+const ph_method ph_method_iva_ungated = {PH_IVA_SIZE, PH_IVA_HOP, PH_WINDOW_SINE, sizeof(ph_iva),
+                                         init,        enhance_ungated, adapted};

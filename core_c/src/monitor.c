@@ -1,0 +1,69 @@
+#include "monitor.h"
+
+#include "arith.h"
+
+PH_INLINE void follow(int32_t *level, int32_t value)
+{
+    *level += (ph_abs(value) - *level) >> PH_MONITOR_LEVEL_SHIFT;
+}
+
+/* Only differences in time are used, so DC does not count. Inputs have 24 bits here and nothing passes 30. */
+static void measure_group(ph_monitor *monitor, const int32_t *pair)
+{
+    int32_t band[2], slope[2], bass[2];
+    for (int channel = 0; channel < 2; channel++) {
+        int32_t sum = 0;
+        for (int frame = 0; frame < PH_MONITOR_GROUP; frame++)
+            sum += pair[2 * frame + channel] >> PH_MONITOR_INPUT_SHIFT;
+        bass[channel] = band[channel] = sum - monitor->last_sum[channel];
+        monitor->last_sum[channel] = sum;
+        for (int pole = 0; pole < PH_MONITOR_POLES; pole++)
+            bass[channel] = monitor->low[channel][pole] += (bass[channel] - monitor->low[channel][pole]) >> 2;
+        slope[channel] = (pair[2 + channel] - pair[channel]) >> PH_MONITOR_INPUT_SHIFT;
+        follow(&monitor->level[channel], band[channel]);
+    }
+    follow(&monitor->slope, ph_abs(slope[0]) + ph_abs(slope[1]));
+    follow(&monitor->unlike[0], ph_abs(band[0] - band[1]) + ph_abs(slope[0] - slope[1]));
+    follow(&monitor->unlike[1], ph_abs(band[0] + band[1]) + ph_abs(slope[0] + slope[1]));
+    follow(&monitor->bass_sum, bass[0] + bass[1]);
+    follow(&monitor->bass_difference, bass[0] - bass[1]);
+}
+
+static ph_fault diagnose(const ph_monitor *monitor, int32_t loud)
+{
+    const int32_t quiet = ph_min(monitor->level[0], monitor->level[1]);
+    const int is_dead = monitor->fault == PH_FAULT_FIRST_DEAD || monitor->fault == PH_FAULT_SECOND_DEAD;
+    if (quiet < PH_MONITOR_DEAD_BELOW && quiet < loud >> (is_dead ? PH_MONITOR_ALIVE_SHIFT : PH_MONITOR_DEAD_SHIFT))
+        return quiet == monitor->level[0] ? PH_FAULT_FIRST_DEAD : PH_FAULT_SECOND_DEAD;
+    const int32_t unlike = ph_min(monitor->unlike[0], monitor->unlike[1]);
+    return unlike <= loud >> PH_MONITOR_SAME_SHIFT ? PH_FAULT_DUPLICATE : PH_FAULT_NONE;
+}
+
+/* Below 300 Hz any sound reaches both microphones nearly in phase. The slope's share keeps a higher tone,
+ * which may well arrive opposed, from counting through the filter's skirt. */
+static int is_opposed(const ph_monitor *monitor)
+{
+    const int32_t agreeing = monitor->inverted ? monitor->bass_difference : monitor->bass_sum;
+    const int32_t opposed = monitor->inverted ? monitor->bass_sum : monitor->bass_difference;
+    return opposed > 2 * agreeing + (monitor->slope >> 3);
+}
+
+void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames)
+{
+    for (int32_t frame = 0; frame < frames; frame += PH_MONITOR_GROUP)
+        measure_group(monitor, pair + 2 * frame);
+    const int32_t loud = ph_max(monitor->level[0], monitor->level[1]);
+    if (loud < PH_MONITOR_AUDIBLE)
+        return;
+
+    const ph_fault fault = diagnose(monitor, loud);
+    monitor->healthy_frames = fault ? 0 : ph_min(monitor->healthy_frames + frames, PH_MONITOR_HOLD_FRAMES);
+    if (fault || monitor->healthy_frames == PH_MONITOR_HOLD_FRAMES)
+        monitor->fault = (int32_t)fault;
+
+    monitor->opposed_frames = is_opposed(monitor) ? monitor->opposed_frames + frames : 0;
+    if (monitor->opposed_frames >= PH_MONITOR_HOLD_FRAMES) {
+        monitor->inverted = !monitor->inverted;
+        monitor->opposed_frames = 0;
+    }
+}
