@@ -8,14 +8,16 @@ from pyhearing.errors import InputError
 if TYPE_CHECKING:
     from pyhearing.enhancer import Enhancer
     from pyhearing.enhancing import enhance, enhance_file
+    from pyhearing.fitting import Fitting
     from pyhearing.locating import locate
     from pyhearing.tracking import track
 
-__all__ = ["Enhancer", "InputError", "enhance", "enhance_file", "locate", "track"]
+__all__ = ["Enhancer", "Fitting", "InputError", "enhance", "enhance_file", "locate", "track"]
 
 # Imported on first use, so that the command line starts without NumPy.
 _MODULES = {
     "Enhancer": "enhancer",
+    "Fitting": "fitting",
     "enhance": "enhancing",
     "enhance_file": "enhancing",
     "locate": "locating",

@@ -12,7 +12,7 @@ import numpy as np
 import soundfile
 
 from pyhearing.errors import InputError
-from pyhearing.samples import BLOCK_FRAMES, check_rate
+from pyhearing.samples import BLOCK_FRAMES, check_rate, from_core
 
 # The narrowest array type that holds each encoding whole. All others are read as float32.
 _DTYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
@@ -128,14 +128,15 @@ def audio_format(path: str | Path) -> str:
 def write_audio(
     path: Path, blocks: Iterable[np.ndarray], rate: int, shape: tuple[int, int], subtype: str = "PCM_16"
 ) -> None:
-    """Write blocks that add up to about `shape`, in `subtype` or the nearest that the container has.
+    """Write core samples that add up to about `shape`, in `subtype` or the nearest that the container has.
 
     Call it inside `replacing`, which turns its OSError into a message.
     """
     container = audio_format(path)
     choices = (subtype if subtype in _LOSSLESS_SUBTYPES else "PCM_16", "PCM_24")
     encoding = next((choice for choice in choices if soundfile.check_format(container, choice)), None)
-    if shape[0] * shape[1] * np.dtype(_DTYPES.get(subtype, "float32")).itemsize > _RIFF_LIMIT_BYTES:
+    dtype = np.dtype(_DTYPES.get(encoding or "", "float32"))
+    if shape[0] * shape[1] * dtype.itemsize > _RIFF_LIMIT_BYTES:
         if container == "AIFF":
             raise OSError("AIFF holds 4 GB at most: write .wav or .flac")
         container = "RF64" if container == "WAV" else container
@@ -147,7 +148,7 @@ def write_audio(
     try:
         with sound:
             for block in blocks:
-                sound.write(block)
+                sound.write(from_core(block, dtype))
                 frames_written += len(block)
         # Encoders flush on closing, where libsndfile reports no error: read the last frame back.
         with soundfile.SoundFile(os.fsencode(path)) as written:

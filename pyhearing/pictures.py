@@ -15,7 +15,9 @@ SUFFIXES = (".png", ".svg", ".pdf", ".jpg", ".jpeg")
 
 
 @contextlib.contextmanager
-def picture(path: str | Path, *inputs: str | Path | None, size_inches: tuple[float, float]) -> Iterator["Figure"]:
+def picture(
+    path: str | Path, *inputs: str | Path | None, size_inches: tuple[float, float]
+) -> Iterator["Figure"]:
     """A figure to draw on, saved to `path` afterwards. A bad `path`, or one of `inputs`, is refused first."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"cannot tell the format of {path}: end its name in {', '.join(SUFFIXES)}")

@@ -64,6 +64,11 @@ def to_core(audio: np.ndarray) -> np.ndarray:
     return word >> (31 - PH_SAMPLE_BITS)
 
 
+def widen(samples: np.ndarray) -> np.ndarray:
+    """Core samples of either width as int32."""
+    return samples.astype(np.int32) << (PH_SAMPLE_BITS - 15) if samples.dtype == np.int16 else samples
+
+
 def from_core(samples: np.ndarray, dtype: DTypeLike) -> np.ndarray:
     """The core's int16 or int32 samples as `dtype`, rounded and clipped to its range."""
     dtype = np.dtype(dtype)

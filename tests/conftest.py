@@ -50,3 +50,11 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("no real audio beside the checkout")
     return folder
+
+
+@pytest.fixture(scope="session")
+def still_scene():
+    """Eight seconds of a talker at 50 degrees and a machine at 155, equally loud, at a pair 13 cm apart."""
+    from pyhearing.scenes.workshop import workshop_scene
+
+    return workshop_scene(angles_deg=[50], seconds=8)[0]

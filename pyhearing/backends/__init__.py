@@ -1,6 +1,8 @@
 """The two ways to run the core, which give the same bits: C through cffi, and Numba."""
 
+from importlib import import_module
 from importlib.util import find_spec
+from typing import Any
 
 from pyhearing.errors import InputError
 
@@ -17,3 +19,8 @@ def choose_backend(name: str | None) -> str:
     if name == "c" and not c_is_built:
         raise InputError("the C core is not built: reinstall with a C compiler, or use the numba backend")
     return name
+
+
+def backend_module(backend: str, processor: str) -> Any:
+    """`native_<processor>` or `numba_<processor>`, imported only now."""
+    return import_module(f"pyhearing.backends.{'native' if backend == 'c' else 'numba'}_{processor}")

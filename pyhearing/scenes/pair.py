@@ -128,3 +128,25 @@ def enhancement_scene(
     images = [render(one.excerpt(frames, rng), at) for one, at in zip(others, other_responses, strict=True)]
     signals = mix(render(speech, response), render(speech, early_part(response)), sum(images), snr_db, rng)
     return PairScene(*signals, angle, room.spacing_m, kind, t60_s)
+
+
+def moving_scene(
+    room: PairRoom,
+    speech: np.ndarray,
+    angles_deg: Sequence[float],
+    noises: Sequence[tuple[np.ndarray, float, float]],
+    snr_db: float,
+    rng: np.random.Generator,
+) -> tuple[PairScene, np.ndarray]:
+    """A talker at 1 m who stays equally long at each angle; `noises` are `(signal, angle_deg, distance_m)`.
+
+    Returns the scene, with the first angle as its own, and the true angle at each sample.
+    """
+    responses = room.responses([(angle, 1.0) for angle in angles_deg] + [noise[1:] for noise in noises])
+    stop = np.arange(len(speech)) * len(angles_deg) // len(speech)
+    turns = [(speech * (stop == index), responses[index]) for index in range(len(angles_deg))]
+    talker = sum(render(words, response) for words, response in turns)
+    early = sum(render(words, early_part(response)) for words, response in turns)
+    noise = sum(render(noise[0], at) for noise, at in zip(noises, responses[len(angles_deg) :], strict=True))
+    signals = mix(talker, early, noise, snr_db, rng)
+    return PairScene(*signals, angles_deg[0], room.spacing_m, "moving", room.t60_s), np.take(angles_deg, stop)

@@ -1,0 +1,61 @@
+"""The same three classes as `native_enhancer`, on the Numba fallback."""
+
+from importlib import import_module
+
+import numpy as np
+
+from pyhearing import constants as c
+from pyhearing.backends.settings import CoreStatus, EnhancerSettings
+from pyhearing.fallback import amplifier, enhancer, limiter, tracker
+from pyhearing.samples import from_core, widen
+
+
+class Enhancer:
+    def __init__(self, settings: EnhancerSettings) -> None:
+        name, _, variant = settings.method.partition("-")
+        stage = import_module(f"pyhearing.fallback.{name}")
+        self._spacing_um = settings.spacing_um
+        self._state = stage.make_state(settings.spacing_um, settings.model or variant != "ungated")
+        tracker_state = tracker.create(settings.tracker, settings.tracker_model, settings.spacing_um)
+        self._chain = enhancer.new_chain(stage, self._state, tracker_state, settings.fitting)
+        self.set_look(settings.look_cdeg)
+        self.set_attenuation(settings.attenuation_cdb)
+        size, self.hop, window = stage.STFT
+        self.delay: int = 2 * self.hop if window == c.PH_WINDOW_LOW_DELAY else size
+
+    def process(self, pair: np.ndarray, output: np.ndarray) -> None:
+        if pair.dtype == np.int32:
+            enhancer.process(self._chain, self._state, pair.reshape(-1), output.reshape(-1))
+            return
+        wide = np.empty(output.shape, np.int32)
+        self.process(widen(pair), wide)
+        output[:] = from_core(wide, np.int16)
+
+    def set_look(self, look_cdeg: int) -> None:
+        enhancer.set_look(self._chain, look_cdeg, self._spacing_um)
+
+    def set_attenuation(self, attenuation_cdb: int) -> None:
+        enhancer.set_attenuation(self._chain, attenuation_cdb)
+
+    def status(self) -> CoreStatus:
+        counters, steering, monitor = self._chain[:3]
+        angle_cdeg = steering["look_cdeg"] if steering["confidence_q15"] else c.PH_NO_ANGLE
+        direction = angle_cdeg, steering["speech"], steering["confidence_q15"]
+        faults = monitor["fault"] != 0, monitor["inverted"]
+        return CoreStatus(*map(int, (counters["hops"], counters["adapted_hops"], *direction, *faults)))
+
+
+class Amplifier:
+    def __init__(self, table: np.ndarray | None) -> None:
+        self._state = amplifier.new_amplifier(table, True, c.PH_AMPLIFIER_HOP)
+
+    def process(self, voice: np.ndarray, output: np.ndarray) -> None:
+        amplifier.run(self._state, voice.clip(-c.PH_SAMPLE_LIMIT, c.PH_SAMPLE_LIMIT), output.reshape(-1))
+
+
+class Limiter:
+    def __init__(self, ceiling: int) -> None:
+        self._state = limiter.new_limiter(ceiling)
+
+    def process(self, samples: np.ndarray) -> None:
+        limiter.process(self._state, samples)

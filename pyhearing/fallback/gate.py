@@ -1,0 +1,52 @@
+"""Twin of `gate.c`."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhearing.constants import (
+    PH_GATE_HANGOVER_FRAMES,
+    PH_GATE_LEARNING_FRAMES,
+    PH_GATE_MOVE_CDEG,
+    PH_GATE_SAME_CDEG,
+    PH_GATE_VOTES,
+)
+from pyhearing.fallback import kernel
+
+WAIT, REST, ADAPT, RESTART = range(4)
+_FIELDS = ("started", "look_cdeg", "candidate_cdeg", "votes", "learning_frames", "hangover_frames")
+GATE = np.dtype([(name, np.int32) for name in _FIELDS])
+
+
+@kernel
+def _has_moved(gate: Any, look_cdeg: int) -> bool:
+    is_far = abs(look_cdeg - gate.look_cdeg) >= PH_GATE_MOVE_CDEG
+    if is_far and (not gate.votes or abs(look_cdeg - gate.candidate_cdeg) <= PH_GATE_SAME_CDEG):
+        gate.candidate_cdeg = look_cdeg
+        gate.votes += 1
+    else:
+        gate.votes = max(gate.votes - 1, 0)
+    return gate.votes >= PH_GATE_VOTES
+
+
+@kernel
+def update(gate: Any, steering: Any) -> int:
+    look_cdeg, is_known = steering.look_cdeg, steering.confidence_q15 > 0
+    is_heard = is_known and steering.speech != 0
+    if not gate.started and not is_known:
+        return WAIT
+
+    gate.hangover_frames = PH_GATE_HANGOVER_FRAMES if steering.speech else max(gate.hangover_frames - 1, 0)
+    if not gate.started or steering.recovered or (is_heard and _has_moved(gate, look_cdeg)):
+        gate.started = 1
+        gate.look_cdeg = look_cdeg if is_known else gate.look_cdeg
+        gate.votes = 0
+        gate.learning_frames = PH_GATE_LEARNING_FRAMES
+        return RESTART
+    if not gate.learning_frames or not gate.hangover_frames:
+        return REST
+
+    if is_heard and abs(look_cdeg - gate.look_cdeg) < PH_GATE_MOVE_CDEG:
+        gate.look_cdeg += (look_cdeg - gate.look_cdeg) >> 2
+    gate.learning_frames -= 1
+    return ADAPT

@@ -1,0 +1,95 @@
+"""Twin of `monitor.c`."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhearing import constants as c
+from pyhearing.constants import (
+    PH_MONITOR_GROUP,
+    PH_MONITOR_HOLD_FRAMES,
+    PH_MONITOR_INPUT_SHIFT,
+    PH_MONITOR_POLES,
+)
+from pyhearing.fallback import kernel
+
+NO_FAULT, FIRST_DEAD, SECOND_DEAD, DUPLICATE = range(4)
+_COUNTS = ("bass_sum", "bass_difference", "healthy_frames", "opposed_frames", "fault", "inverted")
+MONITOR = np.dtype(
+    [
+        ("last_sum", np.int32, 2),
+        ("low", np.int32, 2 * PH_MONITOR_POLES),
+        ("level", np.int32, 2),
+        ("slope", np.int32),
+        ("unlike", np.int32, 2),
+        *((name, np.int32) for name in _COUNTS),
+    ]
+)
+
+
+@kernel
+def _follow(level: int, value: int) -> int:
+    return level + ((abs(value) - level) >> c.PH_MONITOR_LEVEL_SHIFT)
+
+
+@kernel
+def _measure_channel(monitor: Any, pair: np.ndarray, start: int, channel: int) -> tuple[int, int, int]:
+    total = 0
+    for frame in range(PH_MONITOR_GROUP):
+        total += pair[start + 2 * frame + channel] >> PH_MONITOR_INPUT_SHIFT
+    bass = band = total - monitor.last_sum[channel]
+    monitor.last_sum[channel] = total
+    for pole in range(channel * PH_MONITOR_POLES, (channel + 1) * PH_MONITOR_POLES):
+        bass = monitor.low[pole] + ((bass - monitor.low[pole]) >> 2)
+        monitor.low[pole] = bass
+    monitor.level[channel] = _follow(monitor.level[channel], band)
+    return band, (pair[start + 2 + channel] - pair[start + channel]) >> PH_MONITOR_INPUT_SHIFT, bass
+
+
+@kernel
+def _measure_group(monitor: Any, pair: np.ndarray, start: int) -> None:
+    band0, slope0, bass0 = _measure_channel(monitor, pair, start, np.int64(0))
+    band1, slope1, bass1 = _measure_channel(monitor, pair, start, np.int64(1))
+    monitor.slope = _follow(monitor.slope, abs(slope0) + abs(slope1))
+    monitor.unlike[0] = _follow(monitor.unlike[0], abs(band0 - band1) + abs(slope0 - slope1))
+    monitor.unlike[1] = _follow(monitor.unlike[1], abs(band0 + band1) + abs(slope0 + slope1))
+    monitor.bass_sum = _follow(monitor.bass_sum, bass0 + bass1)
+    monitor.bass_difference = _follow(monitor.bass_difference, bass0 - bass1)
+
+
+@kernel
+def _diagnose(monitor: Any, loud: int) -> int:
+    quiet = min(monitor.level[0], monitor.level[1])
+    is_dead = monitor.fault in (FIRST_DEAD, SECOND_DEAD)
+    shift = c.PH_MONITOR_ALIVE_SHIFT if is_dead else c.PH_MONITOR_DEAD_SHIFT
+    if quiet < c.PH_MONITOR_DEAD_BELOW and quiet < loud >> shift:
+        return FIRST_DEAD if quiet == monitor.level[0] else SECOND_DEAD
+    unlike = min(monitor.unlike[0], monitor.unlike[1])
+    return DUPLICATE if unlike <= loud >> c.PH_MONITOR_SAME_SHIFT else NO_FAULT
+
+
+@kernel
+def _is_opposed(monitor: Any) -> bool:
+    agreeing = monitor.bass_difference if monitor.inverted else monitor.bass_sum
+    opposed = monitor.bass_sum if monitor.inverted else monitor.bass_difference
+    return opposed > 2 * agreeing + (monitor.slope >> 3)
+
+
+@kernel
+def listen(monitor: Any, pair: np.ndarray) -> None:
+    frames = len(pair) // 2
+    for start in range(0, len(pair), 2 * PH_MONITOR_GROUP):
+        _measure_group(monitor, pair, start)
+    loud = max(monitor.level[0], monitor.level[1])
+    if loud < c.PH_MONITOR_AUDIBLE:
+        return
+
+    fault = _diagnose(monitor, loud)
+    monitor.healthy_frames = 0 if fault else min(monitor.healthy_frames + frames, PH_MONITOR_HOLD_FRAMES)
+    if fault or monitor.healthy_frames == PH_MONITOR_HOLD_FRAMES:
+        monitor.fault = fault
+
+    monitor.opposed_frames = monitor.opposed_frames + frames if _is_opposed(monitor) else 0
+    if monitor.opposed_frames >= PH_MONITOR_HOLD_FRAMES:
+        monitor.inverted = 1 - monitor.inverted
+        monitor.opposed_frames = 0
