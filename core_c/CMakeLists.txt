@@ -33,6 +33,10 @@ if(CMAKE_C_COMPILER_ID MATCHES "GNU|Clang")
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wstrict-prototypes
     -ffunction-sections -fdata-sections $<$<BOOL:${PH_WERROR}>:-Werror>)
 endif()
+if(PH_BOARD AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+  # Otherwise loops become calls to memset and memcpy, which newlib does not vectorise.
+  target_compile_options(pyhearing PRIVATE -ffreestanding)
+endif()
 if(PH_CHECKED)
   target_compile_definitions(pyhearing PUBLIC PH_CHECKED)
   target_compile_options(pyhearing PRIVATE

@@ -11,6 +11,7 @@
 #else
 #define tuned_window(in, window_q30, count, shift, out) 0
 #define tuned_overlap_add(frame, window_q30, count, shift, sum) 0
+#define tuned_drain(sum, count, out) 0
 #endif
 
 #define SAMPLE_LIMIT_BITS (PH_FFT_FORWARD_BITS + 2)
@@ -87,13 +88,14 @@ PH_VECTORISED(apply_window,
 PH_INLINE void overlap_add_body(const int32_t *restrict frame, const int32_t *restrict window_q30,
                                 int32_t count, int32_t shift, int32_t *restrict sum)
 {
+    const int32_t done = tuned_overlap_add(frame, window_q30, count, shift, sum);
     if (shift < 0) {
         const int32_t half = 1 << (-shift - 1);
-        for (int32_t n = tuned_overlap_add(frame, window_q30, count, shift, sum); n < count; n++)
+        for (int32_t n = done; n < count; n++)
             sum[n] = ph_add(sum[n], ph_mul_round(ph_add(frame[n], half) >> -shift, window_q30[n], 30));
     } else {
         const int32_t limit = PH_STFT_FRAME_LIMIT >> shift;
-        for (int32_t n = 0; n < count; n++) {
+        for (int32_t n = done; n < count; n++) {
             const int32_t sample = ph_shl(ph_clamp(frame[n], -limit, limit), shift);
             sum[n] = ph_add(sum[n], ph_mul_round(sample, window_q30[n], 30));
         }
@@ -105,7 +107,7 @@ PH_VECTORISED(overlap_add,
 
 PH_INLINE void drain_body(int32_t *restrict sum, int32_t count, int32_t *restrict out)
 {
-    for (int32_t n = 0; n < count; n++) {
+    for (int32_t n = tuned_drain(sum, count, out); n < count; n++) {
         out[n] = ph_clamp(sum[n], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
         sum[n] = 0;
     }

@@ -56,7 +56,7 @@ def _radix4_pass(x: np.ndarray, length: int, twiddles: np.ndarray, out: np.ndarr
 @kernel
 def _transform(twiddles: np.ndarray, other: np.ndarray, latest: np.ndarray) -> np.ndarray:
     half = len(other) // 2 - 1
-    start, length = half, 1
+    start, length = half, int(np.int64(1))  # A literal would compile the pass twice.
     latest, other = other, latest
     while length < half:
         latest, other = other, latest
@@ -76,12 +76,11 @@ def _transform(twiddles: np.ndarray, other: np.ndarray, latest: np.ndarray) -> n
 
 
 @kernel
-def _split(twiddles: np.ndarray, x: np.ndarray, start: int, out: np.ndarray) -> None:
-    """Reads `x` from word `start`: forwards from 0, or backwards from the last bin."""
+def _split(twiddles: np.ndarray, x: np.ndarray, backwards: np.bool_, out: np.ndarray) -> None:
     size = len(x) - 2
     middle = size // 2
     for n in range(0, middle, 2):
-        low = abs(start - n)
+        low = size - n if backwards else n
         high = size - low
         even_re, even_im = (x[low] + x[high]) >> 2, (x[low + 1] - x[high + 1]) >> 2
         odd_re, odd_im = _rotate(x[low] - x[high], x[low + 1] + x[high + 1], twiddles[n], twiddles[n + 1])
@@ -94,7 +93,7 @@ def _split(twiddles: np.ndarray, x: np.ndarray, start: int, out: np.ndarray) -> 
 def forward(twiddles: np.ndarray, data: np.ndarray, scratch: np.ndarray) -> None:
     packed = _transform(twiddles, data, scratch)
     packed[-2], packed[-1] = packed[0], packed[1]
-    _split(twiddles, packed, int64(0), data)
+    _split(twiddles, packed, np.bool_(False), data)
 
 
 @kernel
@@ -102,5 +101,5 @@ def inverse(twiddles: np.ndarray, data: np.ndarray, scratch: np.ndarray) -> None
     size = len(data) - 2
     packed, other = (scratch, data) if (bit_length(size) - 1) // 2 % 2 else (data, scratch)
     data[1] = data[-1] = 0
-    _split(twiddles, data, size, packed)
+    _split(twiddles, data, np.bool_(True), packed)
     _transform(twiddles, packed, other)
