@@ -76,14 +76,14 @@ static void follow_levels(const ph_compressor *compressor, const ph_ear_fitting 
     }
 }
 
-PH_INLINE int32_t clip_signal(int64_t value)
+/* sum / 2^shift to nearest, within the signal's bits. Only the high word is clipped, which costs a third as
+ * much on a 32-bit core. */
+PH_INLINE int32_t take_signal(int64_t sum, int32_t shift)
 {
-    return ph_clamp(ph_sat32(value), -PH_COMPRESSOR_SIGNAL_LIMIT - 1, PH_COMPRESSOR_SIGNAL_LIMIT);
-}
-
-PH_INLINE int32_t clip_state(int32_t value)
-{
-    return ph_clamp(value, -PH_COMPRESSOR_STATE_LIMIT - 1, PH_COMPRESSOR_STATE_LIMIT);
+    const int64_t rounded = sum + (1 << (shift - 1));
+    const int32_t limit = 1 << (PH_COMPRESSOR_SIGNAL_BITS + shift - 32);
+    const int32_t high = ph_clamp(ph_take(rounded, 32), -limit, limit - 1);
+    return ph_shl(high, 32 - shift) + (int32_t)((uint32_t)rounded >> shift);
 }
 
 /* The first band's gain, ramped, on everything but DC. It is below 2^30 in Q16. */
@@ -94,14 +94,15 @@ static void apply_base_gain(ph_compressor_ear *ear, const int32_t *input, int32_
     for (int32_t n = 0; n < count; n++) {
         const int32_t varying = input[n] - ear->dc, gain = end - step * (count - 1 - n);
         const int64_t sum = ph_wide(varying, gain) + ph_wide(ear->dc, 1 << 16);
-        output[n] = clip_signal((sum + (1 << (15 + PH_COMPRESSOR_HEADROOM_BITS))) >> (16 + PH_COMPRESSOR_HEADROOM_BITS));
+        output[n] = take_signal(sum, 16 + PH_COMPRESSOR_HEADROOM_BITS);
         ear->dc += ph_shr_round(varying, PH_COMPRESSOR_DC_SHIFT);
     }
     ear->base_gain_q16 = end;
 }
 
 /* A high shelf of gain r as a trapezoidal state-variable filter, which stays stable while it is retuned.
- * With integrators within 2^28, band stays below 2^29 and low below 3 * 2^28. */
+ * Within a call the integrators start below 2^28, their norm only decays, and the input adds at most 5 * 2^27,
+ * so they, band and low stay below 2^30. */
 static void apply_shelf(int32_t *integrators, int32_t corner_log2_q16, int32_t r_log2_q16, int32_t *samples,
                         int32_t count)
 {
@@ -111,14 +112,16 @@ static void apply_shelf(int32_t *integrators, int32_t corner_log2_q16, int32_t r
     const int32_t feed_q28 = ph_mul(g_q28, keep_q28, 28);
     const int32_t r_q26 = ph_exp2(r_log2_q16 + (26 << 16)), low_q26 = (1 << 26) - r_q26;
     const int32_t band_q26 = ph_mul(ph_exp2((r_log2_q16 >> 1) + (26 << 16)) - r_q26, PH_COMPRESSOR_DAMPING_Q28, 28);
-    int32_t first = integrators[0], second = integrators[1];
+    const int32_t limit = 1 << PH_COMPRESSOR_SIGNAL_BITS;
+    int32_t first = ph_clamp(integrators[0], -2 * limit, 2 * limit);
+    int32_t second = ph_clamp(integrators[1], -2 * limit, 2 * limit);
     for (int32_t n = 0; n < count; n++) {
         const int32_t band = ph_take_round(ph_wide(keep_q28, first) + ph_wide(feed_q28, samples[n] - second), 28);
         const int32_t low = second + ph_mul_round(g_q28, band, 28);
-        first = clip_state(2 * band - first);
-        second = clip_state(2 * low - second);
+        first = 2 * band - first;
+        second = 2 * low - second;
         const int64_t sum = ph_wide(r_q26, samples[n]) + ph_wide(band_q26, band) + ph_wide(low_q26, low);
-        samples[n] = clip_signal((sum + (1 << 25)) >> 26);
+        samples[n] = take_signal(sum, 26);
     }
     integrators[0] = first;
     integrators[1] = second;

@@ -18,8 +18,7 @@
 #define PH_COMPRESSOR_DC_SHIFT 7            /* below 20 Hz nothing is amplified */
 /* Inside the cascade full scale is 2^22, and the signal clips 30 dB above it. */
 #define PH_COMPRESSOR_HEADROOM_BITS 5
-#define PH_COMPRESSOR_SIGNAL_LIMIT ((1 << 27) - 1)
-#define PH_COMPRESSOR_STATE_LIMIT ((1 << 28) - 1)
+#define PH_COMPRESSOR_SIGNAL_BITS 27
 #define PH_DB_PER_LOG2_Q16 394566 /* 20 log10(2) */
 #define PH_LOG2_PER_DB_Q24 2786635
 

@@ -80,13 +80,9 @@ def _follow_levels(state: Any, ear: int, count: int) -> None:
 
 
 @kernel
-def _clip_signal(value: int) -> int:
-    return min(max(value, -c.PH_COMPRESSOR_SIGNAL_LIMIT - 1), c.PH_COMPRESSOR_SIGNAL_LIMIT)
-
-
-@kernel
-def _clip_state(value: int) -> int:
-    return min(max(value, -c.PH_COMPRESSOR_STATE_LIMIT - 1), c.PH_COMPRESSOR_STATE_LIMIT)
+def _take_signal(total: int, shift: int) -> int:
+    rounded, limit = total + (1 << (shift - 1)), 1 << (c.PH_COMPRESSOR_SIGNAL_BITS + shift - 32)
+    return (min(max(rounded >> 32, -limit), limit - 1) << (32 - shift)) + ((rounded & 0xFFFFFFFF) >> shift)
 
 
 @kernel
@@ -97,7 +93,7 @@ def _apply_base_gain(state: Any, ear: int, samples: np.ndarray, output: np.ndarr
     for n in range(count):
         varying, gain = samples[n] - dc, end - step * (count - 1 - n)
         total = varying * gain + (dc << 16)
-        output[n] = _clip_signal((total + (1 << (15 + _HEADROOM_BITS))) >> (16 + _HEADROOM_BITS))
+        output[n] = _take_signal(total, 16 + _HEADROOM_BITS)
         dc += (varying + (1 << (c.PH_COMPRESSOR_DC_SHIFT - 1))) >> c.PH_COMPRESSOR_DC_SHIFT
     state.base_gain_q16[ear], state.dc[ear] = end, dc
 
@@ -109,13 +105,14 @@ def _apply_shelf(integrators: np.ndarray, corner_log2_q16: int, r_log2_q16: int,
     feed_q28 = g_q28 * keep_q28 >> 28
     r_q26 = exp2(r_log2_q16 + (26 << 16))
     band_q26 = (exp2((r_log2_q16 >> 1) + (26 << 16)) - r_q26) * c.PH_COMPRESSOR_DAMPING_Q28 >> 28
-    first, second = integrators[0], integrators[1]
+    limit = 2 << c.PH_COMPRESSOR_SIGNAL_BITS
+    first, second = min(max(integrators[0], -limit), limit), min(max(integrators[1], -limit), limit)
     for n in range(len(samples)):
         band = (keep_q28 * first + feed_q28 * (samples[n] - second) + (1 << 27)) >> 28
         low = second + ((g_q28 * band + (1 << 27)) >> 28)
-        first, second = _clip_state(2 * band - first), _clip_state(2 * low - second)
+        first, second = 2 * band - first, 2 * low - second
         total = r_q26 * samples[n] + band_q26 * band + ((1 << 26) - r_q26) * low
-        samples[n] = _clip_signal((total + (1 << 25)) >> 26)
+        samples[n] = _take_signal(total, 26)
     integrators[0], integrators[1] = first, second
 
 
