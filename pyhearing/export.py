@@ -10,6 +10,7 @@ from pathlib import Path
 from pyhearing.constants import CORE_DIR
 from pyhearing.errors import InputError
 from pyhearing.files import replacing
+from pyhearing.fitting import Fitting
 from pyhearing.model import load_model
 from pyhearing.tables import table_source
 
@@ -19,8 +20,10 @@ CUSTOM_DIR = "src/custom"
 _FOLDERS = {"include": "include", "src": "src", "tables": "src/tables"}
 
 
-def export(folder: str | Path, models: Iterable[str | Path] = ()) -> list[str]:
-    """Write the core and each model file into `folder`. Returns the C name of each model.
+def export(
+    folder: str | Path, models: Iterable[str | Path] = (), fitting: Fitting | None = None
+) -> list[str]:
+    """Write the core, each model file and the fitting into `folder`. Returns the tables' C declarations.
 
     Files of an earlier export are updated, unless they were edited: then nothing is written.
     """
@@ -34,6 +37,12 @@ def export(folder: str | Path, models: Iterable[str | Path] = ()) -> list[str]:
         tables[name] = table_source(load_model(path), name)
 
     files = {f"{CUSTOM_DIR}/{name}.c": source.encode() for name, source in tables.items()}
+    declarations = [f"extern const ph_model ph_model_{name};" for name in tables]
+    if fitting:
+        from pyhearing.fitting.table import fitting_source
+
+        files[f"{CUSTOM_DIR}/fitting.c"] = fitting_source(fitting).encode()
+        declarations.append("extern const ph_fitting ph_fitting_user;")
     files["LICENSE.pyhearing"] = (CORE_DIR.parent / "LICENSE").read_bytes()
     for source, destination in _FOLDERS.items():
         files |= {f"{destination}/{one.name}": one.read_bytes() for one in CORE_DIR.glob(f"{source}/*.[ch]")}
@@ -41,7 +50,7 @@ def export(folder: str | Path, models: Iterable[str | Path] = ()) -> list[str]:
         _update(folder, files)
     except OSError as error:
         raise InputError(f"cannot write {error.filename or folder}: {error.strerror}") from error
-    return [f"ph_model_{name}" for name in tables]
+    return declarations
 
 
 def _checksum(content: bytes) -> str:

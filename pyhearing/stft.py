@@ -8,14 +8,13 @@
 1
 """
 
-from importlib import import_module
 from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from pyhearing import constants as c
-from pyhearing.backends import choose_backend
+from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
 from pyhearing.options import one_of
 from pyhearing.samples import check_audio
@@ -45,9 +44,7 @@ class _Processor:
         self.channels = _whole("channels", channels, 1, c.PH_STFT_MAX_CHANNELS)
         self.bins = self.size // 2 + 1
         self.backend = choose_backend(backend)
-        self._module = import_module(
-            f"pyhearing.backends.{'native' if self.backend == 'c' else 'numba'}_stft"
-        )
+        self._module = backend_module(self.backend, "stft")
         self._settings = (self.size, self.hop, WINDOWS[window], self.channels)
 
 

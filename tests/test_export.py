@@ -48,6 +48,15 @@ def test_is_a_whole_build_that_carries_a_model(tmp_path, model_file, capsys):
     assert call([tmp_path / "a.out"]) == "6 -50"
 
 
+def test_carries_a_fitting(tmp_path, capsys):
+    (tmp_path / "ears.csv").write_text(
+        "frequency,left,right\n500,30,30\n1000,40,40\n2000,50,50\n4000,60,60\n"
+    )
+    assert main(["export", str(tmp_path), "--audiogram", str(tmp_path / "ears.csv"), "--rule", "nal-r"]) == 0
+    assert "extern const ph_fitting ph_fitting_user;" in capsys.readouterr().out
+    assert "const ph_fitting ph_fitting_user = {" in (tmp_path / "src/custom/fitting.c").read_text()
+
+
 def test_a_second_export_keeps_the_users_files_and_models(tmp_path, model_file):
     export(tmp_path, [model_file])
     (tmp_path / "src" / "mine.c").write_text("mine")

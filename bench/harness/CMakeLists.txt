@@ -2,6 +2,9 @@
 cmake_minimum_required(VERSION 3.20)
 project(probes C)
 add_subdirectory(../../core_c core_c)
+add_subdirectory(../../core_c/examples examples)
+set_target_properties(firmware PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
+target_link_options(firmware PRIVATE -Wl,-Map=${CMAKE_BINARY_DIR}/firmware.map)
 
 add_library(runner OBJECT runner.c)
 target_include_directories(runner PUBLIC . ../../core_c/src)

@@ -1,6 +1,7 @@
 #include "stft_stream.h"
 
 #include "arith.h"
+#include "claim.h"
 
 #define INT16_SHIFT (PH_SAMPLE_BITS - 15)
 #define WORDS(size, hop, channels) (PH_STFT_ANALYSIS_WORDS(size, hop, channels) + (channels) * (hop))
@@ -27,28 +28,23 @@ size_t ph_istft_size(const ph_stft_config *config)
     return is_supported(config) ? (size_t)PH_ISTFT_BYTES(config->size, config->hop, config->channels) : 0;
 }
 
-static ph_status check(const void *memory, size_t bytes, const void *config, const void *out, size_t needed)
+static ph_status claim(void *memory, size_t bytes, const void *config, const void *out, size_t needed)
 {
-    if (!memory || !config || !out)
+    if (!config || !out)
         return PH_ERROR_NULL;
-    if (!needed)
-        return PH_ERROR_SETTING;
-    if (bytes < needed)
-        return PH_ERROR_SIZE;
-    return (uintptr_t)memory % PH_ALIGN_BYTES ? PH_ERROR_ALIGNMENT : PH_OK;
+    return needed ? ph_claim(memory, bytes, needed) : PH_ERROR_SETTING;
 }
 
 static void start(ph_stft *stft, int32_t *words, const ph_stft_config *config, int32_t channels)
 {
     stft->pending = words;
-    stft->pending_frames = 0;
     ph_stft_analysis_init(&stft->analysis, words + channels * config->hop, ph_isa_detect(), config->size,
                           config->hop, config->window, channels);
 }
 
 ph_status ph_stft_init(void *memory, size_t bytes, const ph_stft_config *config, ph_stft **out)
 {
-    const ph_status status = check(memory, bytes, config, out, ph_stft_size(config));
+    const ph_status status = claim(memory, bytes, config, out, ph_stft_size(config));
     if (status == PH_OK) {
         *out = memory;
         start(*out, (int32_t *)(*out + 1), config, config->channels);
@@ -58,7 +54,7 @@ ph_status ph_stft_init(void *memory, size_t bytes, const ph_stft_config *config,
 
 ph_status ph_istft_init(void *memory, size_t bytes, const ph_stft_config *config, ph_istft **out)
 {
-    const ph_status status = check(memory, bytes, config, out, ph_istft_size(config));
+    const ph_status status = claim(memory, bytes, config, out, ph_istft_size(config));
     if (status != PH_OK)
         return status;
     ph_istft *const istft = *out = memory;
