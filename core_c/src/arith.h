@@ -111,8 +111,12 @@ PH_INLINE int32_t ph_bit_length(uint32_t x)
 PH_INLINE int32_t ph_bit_length64(int64_t x)
 {
     PH_CHECK(x >= 0);
+#if defined(__GNUC__) && defined(__LP64__)
+    return x ? 64 - __builtin_clzll((uint64_t)x) : 0;
+#else
     const uint32_t high = (uint32_t)(x >> 32);
     return high ? 32 + ph_bit_length(high) : ph_bit_length((uint32_t)x);
+#endif
 }
 
 /* x * 2^shift for shift -63 to 31, known to fit 32 bits. */

@@ -105,19 +105,35 @@ PH_INLINE int keeps_order(const ph_demixing *bin)
     return response >= 1 << (PH_DEMIXING_FILTER_BITS - 1);
 }
 
-void ph_demixing_adapt(ph_demixing *bin, const int32_t *x, const int32_t *weights)
+PH_INLINE void observe(ph_demixing *bin, const ph_observation *seen)
 {
+    const int32_t *x = seen->x;
     const int32_t outer[4] = {ph_take(inner_re(x, x), 30), ph_take(inner_re(x + 2, x + 2), 30),
                               ph_take(inner_re(x, x + 2), 30), ph_take(inner_im(x, x + 2), 30)};
     for (int source = 0; source < 2; source++) {
-        int64_t *covariance = bin->covariance[source];
+        int64_t *v = bin->covariance[source];
         for (int i = 0; i < 4; i++)
-            covariance[i] += (ph_wide(outer[i], weights[source]) - covariance[i]) >> PH_DEMIXING_FORGET_SHIFT;
+            v[i] += (ph_wide(outer[i], seen->weights[source]) - v[i]) >> PH_DEMIXING_FORGET_SHIFT;
     }
+}
+
+/* One pass for each part of the step, so that the long chains of neighbouring bins overlap. */
+PH_INLINE void adapt_body(ph_demixing *bins, const ph_observation *observations, int32_t count)
+{
+    for (int32_t i = 0; i < count; i++)
+        observe(bins + i, observations + i);
     /* Rounding can leave an exhausted covariance indefinite: below this it holds nothing to learn from. */
     for (int source = 0; source < 2; source++)
-        if (bin->covariance[source][0] + bin->covariance[source][1] >= 1 << PH_DEMIXING_ROW_BITS)
-            step_row(bin->covariance[source], bin->rows[source], bin->rows[1 - source]);
-    if (!project_back(bin) || !keeps_order(bin))
-        ph_demixing_point(bin);
+        for (ph_demixing *bin = bins; bin < bins + count; bin++)
+            if (bin->covariance[source][0] + bin->covariance[source][1] >= 1 << PH_DEMIXING_ROW_BITS)
+                step_row(bin->covariance[source], bin->rows[source], bin->rows[1 - source]);
+    for (ph_demixing *bin = bins; bin < bins + count; bin++)
+        if (!project_back(bin) || !keeps_order(bin))
+            ph_demixing_point(bin);
+}
+PH_VECTORISED(adapt, (ph_demixing * bins, const ph_observation *seen, int32_t count), (bins, seen, count))
+
+void ph_demixing_adapt(ph_isa isa, ph_demixing *bins, const ph_observation *observations, int32_t count)
+{
+    adapt(isa, bins, observations, count);
 }

@@ -2,7 +2,7 @@
 #ifndef PH_DEMIXING_H
 #define PH_DEMIXING_H
 
-#include <stdint.h>
+#include "isa.h"
 
 #define PH_DEMIXING_FILTER_BITS 25
 #define PH_DEMIXING_ROW_BITS 28
@@ -22,8 +22,13 @@ typedef struct {
 /* Makes W a beam and a null towards `steering`, which fixes the order of the outputs. */
 void ph_demixing_point(ph_demixing *bin);
 
-/* Takes in x (both microphones, norm below 2^30) with a weight below 2^30 for each source, then steps W.
- * A step that would swap the outputs or make W singular points it afresh. */
-void ph_demixing_adapt(ph_demixing *bin, const int32_t *x, const int32_t *weights);
+/* One frame of one bin: both microphones, with a norm below 2^30, and a weight below 2^30 for each source. */
+typedef struct {
+    int32_t x[4], weights[2];
+} ph_observation;
+
+/* Each of `count` bins takes in its observation and steps W. A step that would swap the outputs or make W
+ * singular points it afresh. */
+void ph_demixing_adapt(ph_isa isa, ph_demixing *bins, const ph_observation *observations, int32_t count);
 
 #endif

@@ -16,7 +16,7 @@ ph_isa ph_isa_detect(void);
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(PH_PLAIN_C)
 #define PH_X86 1
-#define PH_TARGET_AVX2 __attribute__((target("avx2,bmi2")))
+#define PH_TARGET_AVX2 __attribute__((target("avx2,bmi2,lzcnt")))
 #else
 #define PH_X86 0
 #endif

@@ -73,7 +73,7 @@ PH_INLINE void whiten_bin(ph_iva *iva, int32_t bin, int32_t exponent, int32_t sh
 }
 
 /* Whitens the spectra in place and measures both outputs on them. */
-static void whiten(ph_iva *iva, int32_t *spectra, int32_t exponent)
+PH_INLINE void whiten_body(ph_iva *iva, int32_t *spectra, int32_t exponent)
 {
     iva->frames = ph_min(iva->frames + 1, PH_IVA_POWER_FRAMES);
     const int32_t share_q16 = 65536 / iva->frames;
@@ -95,6 +95,7 @@ static void whiten(ph_iva *iva, int32_t *spectra, int32_t exponent)
         iva->block_power[1][block] = rest;
     }
 }
+PH_VECTORISED(whiten, (ph_iva * iva, int32_t *spectra, int32_t exponent), (iva, spectra, exponent))
 
 /* 1 / variance of a source around two blocks, Q30 at the variance floor: a quarter from all bins, as in the
  * paper, and the rest from the nearest four blocks. */
@@ -121,26 +122,28 @@ PH_INLINE int32_t off_axis_q14(const int32_t *x, const int32_t *steering)
 
 /* Each row nulls what its covariance holds most of: the talker's row is shown off-axis sound, and the
  * other row on-axis sound. */
-static void adapt(ph_iva *iva, const int32_t *whitened)
+PH_INLINE void adapt_body(ph_iva *iva, const int32_t *whitened)
 {
     int64_t totals[2] = {0, 0};
     for (int32_t block = 0; block < PH_IVA_BLOCKS; block++)
         for (int source = 0; source < 2; source++)
             totals[source] += iva->block_power[source][block];
 
-    for (int32_t block = 0, bin = 0; block < PH_IVA_BLOCKS; block += 2) {
+    for (int32_t block = 0; block < PH_IVA_BLOCKS; block += 2) {
+        const int32_t first_bin = block * PH_IVA_BLOCK_BINS;
         const int32_t talker_q30 = precision_q30(iva->block_power[0], totals[0], block);
         const int32_t rest_q30 = precision_q30(iva->block_power[1], totals[1], block);
-        for (; bin < (block + 2) * PH_IVA_BLOCK_BINS; bin++) {
-            int32_t x[4];
-            gather(whitened, bin, x);
-            const int32_t off_axis = off_axis_q14(x, iva->bins[bin].steering);
-            const int32_t weights[2] = {ph_mul(talker_q30, off_axis, 15),
-                                        ph_mul(rest_q30, (1 << 27) / off_axis, 15)};
-            ph_demixing_adapt(&iva->bins[bin], x, weights);
+        for (int32_t i = 0; i < 2 * PH_IVA_BLOCK_BINS; i++) {
+            ph_observation *seen = &iva->observations[i];
+            gather(whitened, first_bin + i, seen->x);
+            const int32_t off_axis = off_axis_q14(seen->x, iva->bins[first_bin + i].steering);
+            seen->weights[0] = ph_mul(talker_q30, off_axis, 15);
+            seen->weights[1] = ph_mul(rest_q30, (1 << 27) / off_axis, 15);
         }
+        ph_demixing_adapt(iva->isa, iva->bins + first_bin, iva->observations, 2 * PH_IVA_BLOCK_BINS);
     }
 }
+PH_VECTORISED(adapt, (ph_iva * iva, const int32_t *whitened), (iva, whitened))
 
 /* The other output takes some of the talker's reflections. Restore that level, judging mostly by the frames
  * that lose least, which are the talker's. Energies are scaled to at most 2^46. */
@@ -189,8 +192,8 @@ static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t e
         if (iva->steered_cdeg != iva->gate.look_cdeg)
             steer(iva);
         follow_level(iva, spectra, out, exponent);
-        whiten(iva, spectra, exponent);
-        adapt(iva, spectra);
+        whiten(iva->isa, iva, spectra, exponent);
+        adapt(iva->isa, iva, spectra);
     }
     for (int32_t i = 0; i < 2 * PH_IVA_BINS; i++)
         out[i] = ph_mul(out[i], iva->level_q14, 14);
@@ -214,8 +217,9 @@ static int32_t enhance_ungated(void *state, int32_t *spectra, int32_t exponent, 
 
 static ph_status init(void *state, int32_t spacing_um, const ph_model *model, ph_isa isa)
 {
-    (void)isa;
-    ((ph_iva *)state)->spacing_um = spacing_um;
+    ph_iva *iva = state;
+    iva->isa = isa;
+    iva->spacing_um = spacing_um;
     return model ? PH_ERROR_MODEL : PH_OK;
 }
 

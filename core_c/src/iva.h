@@ -23,7 +23,9 @@ typedef struct {
     int64_t level_in, level_out;
     int32_t power_q30[PH_IVA_BINS]; /* running power = power_q30 * 4^power_scale, from 1/4 to 1 */
     int8_t power_scale[PH_IVA_BINS];
+    ph_observation observations[2 * PH_IVA_BLOCK_BINS];
     ph_gate gate;
+    ph_isa isa;
     int32_t spacing_um, steered_cdeg;
     int32_t frames; /* adapted since the restart, up to PH_IVA_POWER_FRAMES */
     int32_t level_q14;
