@@ -16,7 +16,7 @@ ph_isa ph_isa_detect(void);
 
 #if defined(__GNUC__) && defined(__x86_64__) && !defined(PH_PLAIN_C)
 #define PH_X86 1
-#define PH_TARGET_AVX2 __attribute__((target("avx2,bmi2,lzcnt")))
+#define PH_TARGET_AVX2 __attribute__((target("avx2,bmi2")))
 #else
 #define PH_X86 0
 #endif
@@ -32,7 +32,10 @@ ph_isa ph_isa_detect(void);
 #define PH_UNPACK(...) __VA_ARGS__
 #if PH_X86
 #define PH_VECTORISED(name, parameters, arguments)                                                        \
-    PH_TARGET_AVX2 static void name##_avx2 parameters { name##_body arguments; }                          \
+    __attribute__((target("avx2,bmi2,lzcnt"))) static void name##_avx2 parameters                         \
+    {                                                                                                     \
+        name##_body arguments;                                                                            \
+    }                                                                                                     \
     static void name(ph_isa isa, PH_UNPACK parameters)                                                    \
     {                                                                                                     \
         if (isa >= PH_ISA_VECTOR)                                                                         \

@@ -164,7 +164,7 @@ static void follow_level(ph_iva *iva, const int32_t *first, const int32_t *out, 
 }
 
 /* The talker's output, with `floor_q15` of the other output left in. */
-static void demix(const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, int32_t *out)
+PH_INLINE void demix_body(const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, int32_t *restrict out)
 {
     for (int32_t bin = 0; bin < PH_IVA_BINS; bin++) {
         int32_t x[4], y[2];
@@ -175,6 +175,15 @@ static void demix(const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, 
     }
     out[2 * PH_IVA_BINS] = out[2 * PH_IVA_BINS + 1] = 0;
 }
+PH_VECTORISED(demix, (const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, int32_t *out),
+              (iva, spectra, floor_q15, out))
+
+PH_INLINE void restore_level_body(int32_t *out, int32_t level_q14)
+{
+    for (int32_t i = 0; i < 2 * PH_IVA_BINS; i++)
+        out[i] = ph_mul(out[i], level_q14, 14);
+}
+PH_VECTORISED(restore_level, (int32_t * out, int32_t level_q14), (out, level_q14))
 
 static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t exponent, int32_t floor_q15,
                    int32_t *out)
@@ -187,7 +196,7 @@ static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t e
     }
     if (order == PH_GATE_RESTART)
         restart(iva);
-    demix(iva, spectra, floor_q15, out);
+    demix(iva->isa, iva, spectra, floor_q15, out);
     if (iva->adapted) {
         if (iva->steered_cdeg != iva->gate.look_cdeg)
             steer(iva);
@@ -195,8 +204,7 @@ static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t e
         whiten(iva->isa, iva, spectra, exponent);
         adapt(iva->isa, iva, spectra);
     }
-    for (int32_t i = 0; i < 2 * PH_IVA_BINS; i++)
-        out[i] = ph_mul(out[i], iva->level_q14, 14);
+    restore_level(iva->isa, out, iva->level_q14);
     return exponent + FILTER_SHIFT;
 }
 
