@@ -24,6 +24,13 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "native" in item.fixturenames:
+            item.add_marker("core")
+
+
 @pytest.fixture(scope="session")
 def native():
     """The C core, as `native.lib`, `native.ffi` and `native.pointer`."""
