@@ -6,7 +6,7 @@ import soundfile
 
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.options import DEFAULT_SPACING_M
-from pyhearing.track_plot import plot_track
+from pyhearing.track_plot import plotted
 from pyhearing.tracking import track
 from quantize.recipe import Data
 from quantize.recipes.tracking.scenes import scene_maker
@@ -20,4 +20,4 @@ def draw_test_scene(method: str, model_file: Path, data: Data, folder: Path) -> 
     audio = scene.mixture / abs(scene.mixture).max() / 2
     soundfile.write(folder / "scene.wav", audio, PH_RATE_HZ)
     frames = track(audio, PH_RATE_HZ, method=method, spacing=spacing_m, model=model_file)
-    plot_track(frames, folder / "track.png", scene.angle_deg)
+    list(plotted(frames, folder / "track.png", truth_deg=scene.angle_deg))

@@ -19,10 +19,6 @@ _SCENES_PER_ROOM = 12
 _BATCH_FRAMES = 1024
 
 
-def nearest_class(angle_deg: np.ndarray) -> np.ndarray:
-    return np.rint(angle_deg * 100 / c.PH_PAPER_CLASS_CDEG).astype(np.int64)
-
-
 class PaperNetwork(nn.Module):
     """Equation 9, and the scores that equation 10 turns into probabilities. Both layers also have biases."""
 
@@ -58,7 +54,7 @@ class PaperRecipe(Recipe):
         ]
         points, angles_deg = map(np.concatenate, zip(*parts, strict=True))
         features = torch.from_numpy(paper.features(points)).float()
-        classes = torch.from_numpy(nearest_class(angles_deg))
+        classes = torch.from_numpy(paper.nearest_class(angles_deg))
 
         def draw(rng: np.random.Generator) -> Batch:
             rows = rng.integers(len(classes), size=_BATCH_FRAMES)
