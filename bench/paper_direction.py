@@ -56,12 +56,16 @@ def _record(corpus: Corpus, kind: str, rooms: int, seconds: float, seed: int) ->
     return Database(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _classify(base: Database, splitter: model_selection.BaseCrossValidator, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _classify(
+    base: Database, splitter: model_selection.BaseCrossValidator, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
     """The class given to each frame while it was held out (-1: never), and each split's accuracy in percent."""
     features, given, scores = paper.features(base.points), np.full(len(base.truth), -1), []
     groups = base.room if "Group" in type(splitter).__name__ else None
     for train, test in splitter.split(features, groups=groups):
-        network = MLPClassifier(PH_PAPER_HIDDEN, batch_size=512, learning_rate_init=0.02, max_iter=60, random_state=seed)
+        network = MLPClassifier(
+            PH_PAPER_HIDDEN, batch_size=512, learning_rate_init=0.02, max_iter=60, random_state=seed
+        )
         # Scaling is linear, so it could be folded into the first layer. It only speeds training.
         fitted = make_pipeline(StandardScaler(), network).fit(features[train], base.truth[train])
         given[test] = fitted.predict(features[test])
@@ -82,7 +86,9 @@ def _draw(matrices: dict[str, np.ndarray], path: Path) -> None:
             axes.set_xticks(range(len(ANGLES_DEG)), map(str, ANGLES_DEG), size=7)
             axes.set_yticks(range(len(ANGLES_DEG)), map(str, ANGLES_DEG), size=7)
             for (row, column), share in np.ndenumerate(matrix):
-                axes.text(column, row, f"{share:.0f}", ha="center", va="center", size=7, color="kw"[int(share > 55)])
+                axes.text(
+                    column, row, f"{share:.0f}", ha="center", va="center", size=7, color="kw"[int(share > 55)]
+                )
         figure.supxlabel("Estimated angle, degrees")
         figure.supylabel("True angle, degrees")
 
@@ -107,15 +113,22 @@ def main() -> None:
     for kind in NOISE_KINDS:
         ten_rooms = _record(corpus, kind, _FOLDS, _SECONDS, seed)
         cases = [(f"Ten rooms, {name}", ten_rooms, *splitters) for name, splitters in splits.items()]
-        cases.insert(0, ("One room, random", _record(corpus, kind, 1, _ONE_ROOM_SECONDS, seed), *splits["random"]))
+        cases.insert(
+            0, ("One room, random", _record(corpus, kind, 1, _ONE_ROOM_SECONDS, seed), *splits["random"])
+        )
         for name, base, fifth, folds in cases:
             network, scores = _classify(base, folds, seed)
             methods = {"Network": network, "GCC": paper.nearest_class(paper.peak_deg(base.points))}
             by_snr = [
-                " / ".join(f"{100 * np.mean((given == base.truth)[base.snr_db == snr]):.0f}" for snr in SNRS_DB)
+                " / ".join(
+                    f"{100 * np.mean((given == base.truth)[base.snr_db == snr]):.0f}" for snr in SNRS_DB
+                )
                 for given in methods.values()
             ]
-            folded, peak = f"{scores.mean():.1f} ± {scores.std():.1f}", 100 * np.mean(methods["GCC"] == base.truth)
+            folded, peak = (
+                f"{scores.mean():.1f} ± {scores.std():.1f}",
+                100 * np.mean(methods["GCC"] == base.truth),
+            )
             rows.append([kind, name, _classify(base, fifth, seed)[1][0], folded, by_snr[0], peak, by_snr[1]])
             for method, given in methods.items():
                 if kind == "machinery":
@@ -126,11 +139,27 @@ def main() -> None:
                         matrices[f"{method}, {kind}, {snr} dB"] = _confusion(base.truth[at], given[at])
 
     snrs = " / ".join(map(str, SNRS_DB))
-    headers = ["Noise", "Rooms and split", "Network, 80/20", "10-fold", f"at {snrs} dB", "GCC", f"at {snrs} dB"]
-    show("Frames classed right, %", [["machinery", "Published", None, "86.2 ± 0.9", None, 44.1, None], *rows], headers)
+    headers = [
+        "Noise",
+        "Rooms and split",
+        "Network, 80/20",
+        "10-fold",
+        f"at {snrs} dB",
+        "GCC",
+        f"at {snrs} dB",
+    ]
+    show(
+        "Frames classed right, %",
+        [["machinery", "Published", None, "86.2 ± 0.9", None, 44.1, None], *rows],
+        headers,
+    )
     diagonals += [[method, "Published", *shares] for method, shares in _PUBLISHED.items()]
     headers = ["Method", "Rooms and split", *map(str, ANGLES_DEG)]
-    show("Each angle classed right in machinery, %", sorted(diagonals, key=lambda row: row[0] == "GCC"), headers)
+    show(
+        "Each angle classed right in machinery, %",
+        sorted(diagonals, key=lambda row: row[0] == "GCC"),
+        headers,
+    )
     if options.plot:
         _draw(matrices, options.plot)
 

@@ -32,7 +32,9 @@ def tracking_rooms(seed: int, count: int, spacing_m: float = 0.13) -> list[scene
     ]
 
 
-def still_scenes(corpus: Corpus, rooms: Sequence[scenes.TrackingRoom], snr_db: float, seed: int) -> list[PairScene]:
+def still_scenes(
+    corpus: Corpus, rooms: Sequence[scenes.TrackingRoom], snr_db: float, seed: int
+) -> list[PairScene]:
     """A talker at each of the seven angles in each room, against four machines."""
     rng = np.random.default_rng([seed, round(snr_db) + 100])
     return [room.scene(corpus, [angle], "machinery", snr_db, rng) for room in rooms for angle in ANGLES_DEG]
@@ -70,7 +72,7 @@ def _accuracy(corpus: Corpus, seed: int, with_peer: bool) -> None:
     for snr_db in SNRS_DB:
         still = still_scenes(corpus, tracking_rooms(seed, _ROOMS), snr_db, seed)
         for method in methods:
-            chosen = still[:: _ROOMS] if method in WINDOWS else still
+            chosen = still[::_ROOMS] if method in WINDOWS else still
             by_method[method].append(np.array([scene_errors(scene, method) for scene in chosen]))
     rows = []
     for method, by_snr in by_method.items():
@@ -104,7 +106,9 @@ def _jumps(corpus: Corpus, seed: int) -> None:
     paths = [(start, end) for start in ANGLES_DEG for end in ANGLES_DEG if abs(end - start) == 60]
     for snr_db in SNRS_DB:
         cases = zip(itertools.cycle(tracking_rooms(seed, _ROOMS)), paths * 4)
-        times_s = np.array([_following_s(room.scene(corpus, path, "machinery", snr_db, rng)) for room, path in cases])
+        times_s = np.array(
+            [_following_s(room.scene(corpus, path, "machinery", snr_db, rng)) for room, path in cases]
+        )
         rows.append([snr_db, len(times_s), round(1000 * np.median(times_s)), 100 * np.mean(times_s <= 1)])
     show("Following a jump of 60 degrees", rows, ["SNR, dB", "Jumps", "Median, ms", "Within 1 s, %"])
 
@@ -115,15 +119,27 @@ def _speech_flags(corpus: Corpus, seed: int) -> None:
     for kind in scenes.NOISE_KINDS:
         noises = [room.noise(corpus, kind, 20 * PH_RATE_HZ, rng) for room in rooms]
         noises = [noise * 10 ** (TALKER_DBFS / 20) / rms(noise) for noise in noises]
-        columns.append([[tracked(noise, rooms[0].spacing_m, method)[2] for noise in noises] for method in methods])
+        columns.append(
+            [[tracked(noise, rooms[0].spacing_m, method)[2] for noise in noises] for method in methods]
+        )
     still = still_scenes(corpus, rooms[:4], 0, seed)
     columns.append(
         [
-            [np.concatenate([tracked(one.mixture, one.spacing_m, method)[2, counted_frames(one.talker)] for one in still])]
+            [
+                np.concatenate(
+                    [
+                        tracked(one.mixture, one.spacing_m, method)[2, counted_frames(one.talker)]
+                        for one in still
+                    ]
+                )
+            ]
             for method in methods
         ]
     )
-    rows = [[method, *(100 * np.mean(column[index]) for column in columns)] for index, method in enumerate(methods)]
+    rows = [
+        [method, *(100 * np.mean(column[index]) for column in columns)]
+        for index, method in enumerate(methods)
+    ]
     headers = ["Method", *(f"{kind.capitalize()} alone" for kind in scenes.NOISE_KINDS), "Talker at 0 dB"]
     show("Frames called speech, %", rows, headers)
 
@@ -132,8 +148,12 @@ def _holding(corpus: Corpus, seed: int) -> None:
     rows = []
     for kind in KINDS:
         chosen = [scene for scene in enhancement_scenes(corpus, "phone", seed) if scene.kind == kind]
-        settled = [tracked(one.mixture, one.spacing_m, DEFAULT_TRACKER)[1, 2 * HOPS_PER_S :] for one in chosen]
-        errors = np.array([errors_deg(angles, one.angle_deg) for angles, one in zip(settled, chosen, strict=True)])
+        settled = [
+            tracked(one.mixture, one.spacing_m, DEFAULT_TRACKER)[1, 2 * HOPS_PER_S :] for one in chosen
+        ]
+        errors = np.array(
+            [errors_deg(angles, one.angle_deg) for angles, one in zip(settled, chosen, strict=True)]
+        )
         flips = np.sum(np.abs(np.diff(settled)) > _FLIP_DEG) / len(chosen)
         rows.append([kind, percent_right(errors), min(map(percent_right, errors)), np.median(errors), flips])
     headers = ["Against", "Within 15 degrees, %", "Worst scene, %", "Median error, deg", "Flips a scene"]
@@ -142,14 +162,18 @@ def _holding(corpus: Corpus, seed: int) -> None:
 
 def _draw(corpus: Corpus, seed: int, path: Path) -> None:
     angles_deg = (30, 90, 150, 60)
-    scene = tracking_rooms(seed, _ROOMS)[1].scene(corpus, angles_deg, "machinery", 0, np.random.default_rng(seed), 16)
+    scene = tracking_rooms(seed, _ROOMS)[1].scene(
+        corpus, angles_deg, "machinery", 0, np.random.default_rng(seed), 16
+    )
     frames = track(scene.mixture, PH_RATE_HZ)
     list(plotted(frames, path, truth_deg=np.repeat(angles_deg, len(frames) // len(angles_deg))))
 
 
 def main() -> None:
     parser = corpus_parser(__doc__)
-    parser.add_argument("--no-peer", action="store_true", help="leave out SRP-PHAT, which takes most of the time")
+    parser.add_argument(
+        "--no-peer", action="store_true", help="leave out SRP-PHAT, which takes most of the time"
+    )
     parser.add_argument("--plot", type=Path, metavar="FILE", help="draw a talker who moves")
     options = parser.parse_args()
     corpus = load_corpus(options)

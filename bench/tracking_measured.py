@@ -41,17 +41,28 @@ def main() -> None:
     parser = corpus_parser(__doc__)
     parser.add_argument("--responses", type=Path, required=True, metavar="DIR")
     parser.add_argument(
-        "--model", type=Path, nargs="+", default=[], metavar="FILE", help="trained on them: uses the test share only"
+        "--model",
+        type=Path,
+        nargs="+",
+        default=[],
+        metavar="FILE",
+        help="trained on them: uses the test share only",
     )
     parser.add_argument(
-        "--spacing", type=float, default=PH_MAX_SPACING_UM / 1e6, metavar="M", help="where the index gives none"
+        "--spacing",
+        type=float,
+        default=PH_MAX_SPACING_UM / 1e6,
+        metavar="M",
+        help="where the index gives none",
     )
     options = parser.parse_args()
     corpus, rng = load_corpus(options), np.random.default_rng(options.seed)
     everything = load_responses(options.responses)
     tested = load_responses(options.responses, "test") if options.model else everything
     tested = tested * -(-_FEWEST_SCENES // len(tested))
-    trackers = [(method, None) for method in TRACKERS] + [(load_model(path).kind, path) for path in options.model]
+    trackers = [(method, None) for method in TRACKERS] + [
+        (load_model(path).kind, path) for path in options.model
+    ]
 
     rows: list[list[object]] = [[f"{method}, retrained" if model else method] for method, model in trackers]
     for snr_db in _SNRS_DB:
@@ -59,12 +70,16 @@ def main() -> None:
         for row, (method, model) in zip(rows, trackers, strict=True):
             errors = np.concatenate(
                 [
-                    errors_deg(tracked(audio, one.spacing_m or options.spacing, method, model)[1], one.angle_deg)[counted]
+                    errors_deg(
+                        tracked(audio, one.spacing_m or options.spacing, method, model)[1], one.angle_deg
+                    )[counted]
                     for one, audio, counted in scenes
                 ]
             )
             row += [np.median(errors), percent_right(errors)]
-    headers = [f"{noise}: {score}" for noise in ("Quiet", "0 dB") for score in ("median error, deg", "within 15, %")]
+    headers = [
+        f"{noise}: {score}" for noise in ("Quiet", "0 dB") for score in ("median error, deg", "within 15, %")
+    ]
     show(f"{options.responses.name}, {len(tested)} scenes", rows, ["Method", *headers])
 
 

@@ -5,7 +5,6 @@
 """
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from pyhearing import constants as c
 from pyhearing import samples
-from pyhearing.backends import choose_backend
+from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
 from pyhearing.files import AudioReader
 from pyhearing.model import Model, load_model, shipped_model
@@ -23,7 +22,6 @@ from pyhearing.options import DEFAULT_SPACING_M, one_of, spacing_um
 TRACKERS = ("steered", "paper", "gcc", "phat")
 DEFAULT_TRACKER = TRACKERS[0]
 
-_BACKEND_MODULES = {"c": "native_tracker", "numba": "numba_tracker"}
 _GATES = (c.PH_STEERED_CONTEXT, 3 * c.PH_STEERED_CONTEXT)
 _LAYER_SHAPES = {
     "steered": [
@@ -73,9 +71,7 @@ class Tracker:
         self.reset()
 
     def reset(self) -> None:
-        self._core = import_module(f"pyhearing.backends.{_BACKEND_MODULES[self.backend]}").Core(
-            *self._settings
-        )
+        self._core = backend_module(self.backend, "tracker").Core(*self._settings)
         self._hops = 0
         self.delay: int = self._core.delay
 

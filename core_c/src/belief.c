@@ -4,6 +4,7 @@
 #include "correlation.h"
 
 #define LAST (PH_BELIEF_ANGLES - 1)
+#define EVIDENCE_BITS (PH_BELIEF_VOTE_BITS + PH_BELIEF_PHASOR_BITS)
 
 /* A phase of 2^32 is one turn. Bins are counted twice over, since a band's centre lies between two. */
 static uint32_t free_air_phase(int32_t spacing_um, int32_t angle, int32_t band)
@@ -21,9 +22,9 @@ void ph_belief_init(ph_belief *belief, ph_isa isa, int32_t spacing_um, const int
     for (int32_t band = 0; band < PH_CUES_BANDS; band++) {
         int32_t sum = 0;
         for (int32_t angle = 0; angle < PH_BELIEF_ANGLES; angle++) {
-            const uint32_t phase = phases
-                                       ? (uint32_t)phases[angle * PH_CUES_BANDS + band] << (32 - PH_BELIEF_PHASE_BITS)
-                                       : free_air_phase(spacing_um, angle, band);
+            const uint32_t phase =
+                phases ? (uint32_t)phases[angle * PH_CUES_BANDS + band] << (32 - PH_BELIEF_PHASE_BITS)
+                       : free_air_phase(spacing_um, angle, band);
             int16_t *phasor = &belief->phasors[angle][2 * band];
             phasor[0] = (int16_t)ph_shr_round(ph_cos_q30(phase), 30 - PH_BELIEF_PHASOR_BITS);
             phasor[1] = (int16_t)ph_shr_round(ph_sin_q30(phase), 30 - PH_BELIEF_PHASOR_BITS);
@@ -35,8 +36,8 @@ void ph_belief_init(ph_belief *belief, ph_isa isa, int32_t spacing_um, const int
         belief->chances_q30[angle] = (1 << 30) / PH_BELIEF_ANGLES;
 }
 
-/* Evidence is under 2^35 as summed, and 2^28 in Q16. The chances add up to about 2^30, so their products with
- * likelihoods of 2^30 at most add up to under 2^61; and to at least 2^43, through the chance of a jump. */
+/* Evidence is under 2^35 as summed, and its differences 2^29 in Q16. The chances add up to about 2^30,
+ * and likelihoods reach 2^30, so the total is under 2^61. The chance of a jump keeps it over 2^43. */
 void ph_belief_update(ph_belief *belief, const int16_t *votes)
 {
     int32_t *chances = belief->chances_q30;
@@ -49,7 +50,7 @@ void ph_belief_update(ph_belief *belief, const int16_t *votes)
         const int32_t here = chances[angle];
         const int32_t inflow = chances[ph_max(angle - 1, 0)] - here + chances[ph_min(angle + 1, LAST)] - here;
         const int32_t prior = here + (inflow >> PH_BELIEF_DRIFT_SHIFT) + (1 << (30 - PH_BELIEF_JUMP_SHIFT));
-        const int32_t evidence_q16 = ph_take(sums[angle] - best, PH_BELIEF_VOTE_BITS + PH_BELIEF_PHASOR_BITS - 16);
+        const int32_t evidence_q16 = ph_take(sums[angle] - best, EVIDENCE_BITS - 16);
         sums[angle] = ph_wide(prior, ph_exp2((30 << 16) + evidence_q16));
         total += sums[angle];
     }

@@ -1,5 +1,5 @@
-/* The chance that the talker is at each of 37 angles: a hidden Markov filter, in which the talker may drift to
- * the next angle or jump to any, and each band votes for the angles that explain its phase. */
+/* The chance that the talker is at each of 37 angles: a hidden Markov filter. The talker may drift to the
+ * next angle or jump to any, and each band votes for the angles that explain its phase. */
 #ifndef PH_BELIEF_H
 #define PH_BELIEF_H
 

@@ -13,7 +13,7 @@ int32_t ph_cues_edge(int32_t band)
     return PH_CUES_FIRST_BIN + 2 * (band + wider + ph_max(wider - PH_CUES_BANDS_PER_WIDTH, 0));
 }
 
-/* Inputs are under 2^24, so the rounding cannot overflow. */
+/* Inputs are under 2^25, so the rounding cannot overflow. */
 PH_INLINE int8_t to_cue(int32_t x, int32_t bits)
 {
     const int32_t shift = bits - PH_CUES_BITS;
@@ -33,7 +33,8 @@ void ph_cues_init(ph_cues *cues, ph_isa isa, const int32_t *diffuse_q14)
 
 /* Differences flatten the spectrum and drop any offset; they fit int32, and are halved with the window.
  * The end of the hop is folded onto its start, where the two weights add up to under one. */
-PH_INLINE void taper_body(const int32_t *restrict x, const int16_t *restrict window_q15, int32_t *restrict out)
+PH_INLINE void taper_body(const int32_t *restrict x, const int16_t *restrict window_q15,
+                          int32_t *restrict out)
 {
     for (int32_t n = 0; n < PH_CUES_FFT; n++)
         out[n] = ph_mul(x[n + 1] - x[n], window_q15[n], 16);
@@ -105,7 +106,8 @@ PH_INLINE int8_t nearness(int64_t square)
     const int32_t units = ph_max(ph_take(square, PH_COEFFICIENT_BITS), 0) + least;
     const int32_t whole = ph_bit_length((uint32_t)units | 1) - 1;
     const int32_t rest_q16 = (units >> (whole - 16)) - ONE_Q16;
-    const int32_t log_q16 = whole * ONE_Q16 + rest_q16 + (rest_q16 * (ONE_Q16 - rest_q16) >> 21) * PH_CUES_BOW_Q5;
+    const int32_t bow_q16 = (rest_q16 * (ONE_Q16 - rest_q16) >> 21) * PH_CUES_BOW_Q5;
+    const int32_t log_q16 = whole * ONE_Q16 + rest_q16 + bow_q16;
     return (int8_t)(((PH_COEFFICIENT_BITS - 2) * ONE_Q16 - log_q16 + (1 << 12)) >> (17 - PH_CUES_BITS));
 }
 

@@ -44,7 +44,8 @@ typedef struct {
     int32_t live; /* microphones that gave sound in this hop; a dead one is replaced by the other */
     int32_t seen; /* hops so far, until the slow means have started */
     int32_t exponents[2];
-    int32_t twiddles[PH_FFT_TWIDDLE_WORDS(PH_CUES_FFT)], spectra[2][PH_CUES_FFT + 2], scratch[PH_CUES_FFT + 2];
+    int32_t twiddles[PH_FFT_TWIDDLE_WORDS(PH_CUES_FFT)];
+    int32_t spectra[2][PH_CUES_FFT + 2], scratch[PH_CUES_FFT + 2];
     ph_cue_band bands[PH_CUES_BANDS];
     int16_t window_q15[PH_TRACKER_HOP];
     int8_t values[PH_CUES_BANDS][PH_CUES_COUNT];

@@ -1,4 +1,5 @@
-/* Generalised cross-correlation of one hop at 13 points: the whole lags of a 13 cm pair, scaled to the spacing. */
+/* Cross-correlation of one hop, plain or whitened, at the 13 whole lags of a 13 cm pair. For another spacing
+ * the 13 points keep their angles, and so fall between lags. */
 #ifndef PH_GCC_H
 #define PH_GCC_H
 

@@ -30,7 +30,8 @@ void ph_paper_peak(const int32_t *points, ph_direction *direction)
         if (points[point] > points[best])
             best = point;
     direction->angle_cdeg = point_cdeg[best];
-    direction->confidence_q15 = ph_clamp(points[best] >> (PH_COEFFICIENT_BITS - 15), 0, PH_FULL_CONFIDENCE_Q15);
+    const int32_t height_q15 = points[best] >> (PH_COEFFICIENT_BITS - 15);
+    direction->confidence_q15 = ph_clamp(height_q15, 0, PH_FULL_CONFIDENCE_Q15);
 }
 
 /* Equation 8. The sizes are cut to 23 bits, so that the dividend fits. */
@@ -39,8 +40,10 @@ static void normalise(const int32_t *points, int8_t *features)
     int32_t peak = 1;
     for (int32_t point = 0; point < PH_GCC_POINTS; point++)
         peak = ph_max(peak, ph_abs(points[point]) >> 6);
-    for (int32_t point = 0; point < PH_GCC_POINTS; point++)
-        features[point] = ph_sat8((ph_shl(ph_abs(points[point]) >> 6, PH_PAPER_INPUT_BITS) + peak / 2) / peak);
+    for (int32_t point = 0; point < PH_GCC_POINTS; point++) {
+        const int32_t size = ph_abs(points[point]) >> 6;
+        features[point] = ph_sat8((ph_shl(size, PH_PAPER_INPUT_BITS) + peak / 2) / peak);
+    }
 }
 
 void ph_paper_classify(ph_isa isa, const ph_model *model, const int32_t *points, ph_direction *direction)
@@ -65,11 +68,12 @@ void ph_paper_classify(ph_isa isa, const ph_model *model, const int32_t *points,
 static void listen(paper_state *self, const int32_t *hop)
 {
     int32_t levels[2];
-    ph_gcc_load(&self->gcc, hop);
+    ph_gcc *gcc = &self->gcc;
+    ph_gcc_load(gcc, hop);
     for (int32_t channel = 0; channel < 2; channel++)
-        levels[channel] = ph_vad_level(self->gcc.samples[channel] + PH_GCC_REACH, self->gcc.exponents[channel]);
+        levels[channel] = ph_vad_level(gcc->samples[channel] + PH_GCC_REACH, gcc->exponents[channel]);
     self->speech = ph_vad_update(&self->vad, ph_max(levels[0], levels[1]));
-    self->paired = ph_abs(levels[0] - levels[1]) < PH_PAPER_DEAD_Q16;
+    self->paired = levels[0] != PH_VAD_SILENCE && ph_abs(levels[0] - levels[1]) < PH_PAPER_DEAD_Q16;
 }
 
 /* Reports what was heard. Returns 1 if the hop can give an angle. */

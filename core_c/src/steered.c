@@ -10,10 +10,14 @@ PH_STATIC_ASSERT(steered_is_largest, PH_TRACKER_PHAT_BYTES <= PH_TRACKER_BYTES);
 static int suits(const ph_model *model)
 {
     static const int16_t shapes[PH_STEERED_LAYERS][2] = {
-        {PH_CUES_COUNT, PH_STEERED_SQUEEZED},         {PH_CUES_BANDS * PH_STEERED_SQUEEZED, PH_STEERED_CONTEXT},
-        {PH_STEERED_CONTEXT, 3 * PH_STEERED_CONTEXT}, {PH_STEERED_CONTEXT, 3 * PH_STEERED_CONTEXT},
-        {PH_STEERED_CONTEXT, PH_STEERED_HINTS},       {PH_CUES_COUNT, PH_STEERED_HIDDEN},
-        {PH_STEERED_HIDDEN, PH_STEERED_TRUSTS}};
+        {PH_CUES_COUNT, PH_STEERED_SQUEEZED},
+        {PH_CUES_BANDS * PH_STEERED_SQUEEZED, PH_STEERED_CONTEXT},
+        {PH_STEERED_CONTEXT, 3 * PH_STEERED_CONTEXT},
+        {PH_STEERED_CONTEXT, 3 * PH_STEERED_CONTEXT},
+        {PH_STEERED_CONTEXT, PH_STEERED_HINTS},
+        {PH_CUES_COUNT, PH_STEERED_HIDDEN},
+        {PH_STEERED_HIDDEN, PH_STEERED_TRUSTS},
+    };
     int good = ph_model_is(model, "steered", PH_STEERED_LAYERS, 0) ||
                ph_model_is(model, "steered", PH_STEERED_LAYERS, PH_BELIEF_PHASES);
     for (int32_t index = 0; good && index < PH_STEERED_LAYERS; index++)
@@ -38,8 +42,8 @@ static void run_context(ph_steered *self)
 {
     const ph_isa isa = self->belief.isa;
     const ph_layer *layers = self->model->layers;
-    ph_dense8(isa, &layers[PH_STEERED_SQUEEZE], (const int8_t *)self->cues.values, PH_CUES_COUNT, PH_CUES_BANDS,
-              self->squeezed, PH_STEERED_SQUEEZED);
+    ph_dense8(isa, &layers[PH_STEERED_SQUEEZE], (const int8_t *)self->cues.values, PH_CUES_COUNT,
+              PH_CUES_BANDS, self->squeezed, PH_STEERED_SQUEEZED);
     ph_dense8(isa, &layers[PH_STEERED_EMBED], self->squeezed, 0, 1, self->embedded, 0);
     ph_gru(isa, &layers[PH_STEERED_GRU], self->embedded, 0, 1, self->memory, self->context, 0, self->gates);
 }
@@ -55,11 +59,12 @@ static void run_trust(ph_steered *self)
                (int16_t *)self->trusts, PH_STEERED_TRUSTS);
 }
 
-/* Shares are under 2^6 and weights 2^4 at most, so the vote is under 2^20 before it saturates. */
+/* Shares add up to under 2^7 and weights are 2^4 at most, so a vote is under 2^20 before it saturates. */
 PH_INLINE int16_t vote(int32_t now, int32_t usual, int32_t recent, int32_t usual_share, int32_t recent_share,
                        int32_t weight_q16)
 {
-    const int64_t fresh = ph_wide(now, 1 << PH_GATE_BITS) - ph_wide(usual, usual_share) - ph_wide(recent, recent_share);
+    const int64_t fresh =
+        ph_wide(now, 1 << PH_GATE_BITS) + ph_wide(usual, -usual_share) + ph_wide(recent, -recent_share);
     const int32_t fresh_q16 = ph_take(fresh, PH_COEFFICIENT_BITS + PH_GATE_BITS - 16);
     return ph_sat16(ph_mul_round(fresh_q16, weight_q16, 32 - PH_BELIEF_VOTE_BITS));
 }
@@ -76,8 +81,9 @@ static void cast_votes(ph_steered *self)
         const int32_t size_q16 = ph_exp2((16 << 16) + ph_min(log2_q16, PH_STEERED_MAX_LOG2_WEIGHT << 16));
         const int32_t weight_q16 = is_inverted ? -size_q16 : size_q16;
         const int32_t share = trust[1] + self->hints[PH_CUES_BANDS + index];
-        self->votes[2 * index] = vote(band->now.re, band->usual.re, band->recent.re, share, trust[2], weight_q16);
-        self->votes[2 * index + 1] = vote(band->now.im, band->usual.im, band->recent.im, share, trust[2], weight_q16);
+        int16_t *out = &self->votes[2 * index];
+        out[0] = vote(band->now.re, band->usual.re, band->recent.re, share, trust[2], weight_q16);
+        out[1] = vote(band->now.im, band->usual.im, band->recent.im, share, trust[2], weight_q16);
     }
 }
 

@@ -1,6 +1,7 @@
 #include "tracker.h"
 
 #include "arith.h"
+#include "claim.h"
 
 struct ph_tracker {
     const ph_tracker_method *method;
@@ -21,22 +22,18 @@ size_t ph_tracker_size(const ph_tracker_config *config)
 
 ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *config, ph_tracker **out)
 {
-    if (!memory || !config || !config->method || !out)
+    if (!config || !config->method || !out)
         return PH_ERROR_NULL;
-    const size_t size = ph_tracker_size(config);
-    if (bytes < size)
-        return PH_ERROR_SIZE;
-    if ((uintptr_t)memory % PH_ALIGN_BYTES)
-        return PH_ERROR_ALIGNMENT;
     if (config->spacing_um < PH_MIN_SPACING_UM || config->spacing_um > PH_MAX_SPACING_UM)
         return PH_ERROR_SETTING;
+    ph_status status = ph_claim(memory, bytes, ph_tracker_size(config));
+    if (status != PH_OK)
+        return status;
 
-    for (size_t n = 0; n < size; n++)
-        ((char *)memory)[n] = 0;
     ph_tracker *tracker = memory;
     tracker->method = config->method;
     tracker->direction.angle_cdeg = PH_NO_ANGLE;
-    const ph_status status = config->method->init(method_state(tracker), config, ph_isa_detect());
+    status = config->method->init(method_state(tracker), config, ph_isa_detect());
     if (status == PH_OK)
         *out = tracker;
     return status;

@@ -7,7 +7,6 @@
 
 /* The method's state starts this far into the memory. */
 #define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 32)
-#define PH_FULL_CONFIDENCE_Q15 32767
 
 struct ph_tracker_method {
     size_t bytes; /* head included */

@@ -17,6 +17,7 @@
 #define PH_TRACKER_HOP 320
 #define PH_TRACKER_STEP 40
 #define PH_NO_ANGLE (-1)
+#define PH_FULL_CONFIDENCE_Q15 32767
 
 #define PH_TRACKER_STEERED_BYTES 17408
 #define PH_TRACKER_PAPER_BYTES 4992
@@ -30,7 +31,7 @@ typedef struct {
      * and is PH_NO_ANGLE until someone has spoken. */
     int32_t angle_cdeg;
     int32_t speech;         /* 1 if the latest hop held speech, or else 0 */
-    int32_t confidence_q15; /* 0 to 32767; 0 with no angle, and while a microphone is dead */
+    int32_t confidence_q15; /* 0 with no angle, in digital silence, and while a microphone is dead */
 } ph_direction;
 
 typedef struct ph_tracker ph_tracker;
@@ -44,7 +45,7 @@ extern const ph_tracker_method ph_tracker_paper;
 extern const ph_tracker_method ph_tracker_gcc, ph_tracker_phat;
 
 /* The shipped models. That for `steered` suits any spacing. */
-extern const ph_model ph_model_paper;
+extern const ph_model ph_model_steered, ph_model_paper;
 
 typedef struct {
     const ph_tracker_method *method;

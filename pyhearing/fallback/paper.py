@@ -70,7 +70,7 @@ def listen(paper: Paper, hop: np.ndarray, direction: np.ndarray) -> bool:
     first = vad.level(paper.gcc.samples[0, c.PH_GCC_REACH :], paper.gcc.exponents[0])
     second = vad.level(paper.gcc.samples[1, c.PH_GCC_REACH :], paper.gcc.exponents[1])
     direction[1] = speech = vad.update(paper.vad, max(first, second))
-    if abs(first - second) >= c.PH_PAPER_DEAD_Q16:
+    if first == c.PH_VAD_SILENCE or abs(first - second) >= c.PH_PAPER_DEAD_Q16:
         direction[2] = 0
         return False
     return speech

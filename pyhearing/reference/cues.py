@@ -30,7 +30,7 @@ def _nearness(square_distance: np.ndarray) -> np.ndarray:
 
 
 def cues(logs: np.ndarray, coherence: np.ndarray, diffuse: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cues, and the present, usual and recent coherence, along the last axis of `(frames, ..., BANDS, n)`.
+    """The cues, and the present, usual and recent coherence, each as `(frames, ..., BANDS, n)`.
 
     `diffuse` (..., BANDS) is the coherence of sound from all round. The dots stand for separate scenes.
     """

@@ -18,7 +18,7 @@ def hops(audio: np.ndarray) -> np.ndarray:
 
 
 def interpolation(spacing_m: float) -> np.ndarray:
-    """`(lags, points)`: Lagrange weights from the whole lags to those of a 13 cm pair, scaled to the spacing."""
+    """`(lags, points)`: Lagrange weights from whole lags to a 13 cm pair's, scaled to the spacing."""
     matrix = np.zeros((2 * _REACH + 1, c.PH_GCC_POINTS))
     for point, lag in enumerate(_OFFSETS * spacing_m * 1e6 / c.PH_GCC_WHOLE_LAG_SPACING_UM):
         nodes = int(np.floor(lag)) + 1 - c.PH_GCC_TAPS // 2 + np.arange(c.PH_GCC_TAPS)

@@ -27,7 +27,7 @@ def _direct_phasors(taps: np.ndarray) -> np.ndarray:
 
 
 def measured_phases(responses: Sequence[Response]) -> np.ndarray:
-    """`(angles, bands)` radians. Between measured angles, the delay and what it leaves are each interpolated."""
+    """`(angles, bands)` radians. The delay, and the phase that it leaves, are interpolated apart."""
     cosines, group = np.unique(
         [np.cos(np.radians(round(one.angle_deg))) for one in responses], return_inverse=True
     )

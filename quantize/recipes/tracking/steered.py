@@ -93,7 +93,7 @@ class SteeredRecipe(Recipe):
         return SteeredNetwork()
 
     def batches(self, data: Data, split: Split) -> Draw:
-        """Each holds the network's inputs, the angles and speech that are wanted, and whether it was measured."""
+        """Each holds the network's inputs, the true angles and speech, and whether a device was measured."""
         make = scene_maker(data, split, _ROOMS[split], data.spacing_m)
         responses = data.responses("train")
         device = measured_phases(responses) if responses else None
