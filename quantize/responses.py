@@ -26,18 +26,24 @@ class Response:
     taps: np.ndarray  # (taps, 2) float32 at 16 kHz, with a peak of 1
     angle_deg: float  # the pair angle, 0 to 180
     room: str
+    spacing_m: float | None = None
+
+
+def _number(row: dict[str, str], column: str, path: Path) -> float:
+    try:
+        value = float(row[column])
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"index.csv gives {row[column]!r} as the {column} of {path}: that is not a number")
+    return value
 
 
 def _angle_deg(row: dict[str, str], path: Path) -> float:
     column = next((name for name in _ANGLE_COLUMNS if row.get(name)), None)
     if column is None:
         raise InputError(f"index.csv gives no angle for {path}: fill its angle_deg or azimuth_deg column")
-    try:
-        degrees = float(row[column])
-    except ValueError:
-        degrees = math.nan
-    if not math.isfinite(degrees):
-        raise InputError(f"index.csv gives {row[column]!r} as the angle of {path}: that is not a number")
+    degrees = _number(row, column, path)
     # A pair cannot tell one side of its axis from the other.
     return abs(((degrees if column == "angle_deg" else 90 - degrees) + 180) % 360 - 180)
 
@@ -49,6 +55,11 @@ def _taps(path: Path) -> np.ndarray:
         raise InputError(f"{path} has a channel that is silent or not finite")
     taps = soxr.resample(taps, reader.rate, PH_RATE_HZ)
     return taps / np.abs(taps).max()
+
+
+def _response(row: dict[str, str], path: Path) -> Response:
+    spacing_m = _number(row, "spacing_m", path) if row.get("spacing_m") else None
+    return Response(_taps(path), _angle_deg(row, path), row.get("room") or "", spacing_m)
 
 
 def load_responses(folder: Path, split: Split = "all") -> list[Response]:
@@ -65,7 +76,4 @@ def load_responses(folder: Path, split: Split = "all") -> list[Response]:
     rows.sort(key=lambda row: zlib.crc32(row["file"].encode()))
     if split != "all" and len(rows) >= _FEWEST_TO_SPLIT:
         rows = [row for rank, row in enumerate(rows) if (rank % _HELD_OUT_EVERY == 0) == (split == "test")]
-    return [
-        Response(_taps(folder / row["file"]), _angle_deg(row, folder / row["file"]), row.get("room") or "")
-        for row in rows
-    ]
+    return [_response(row, folder / row["file"]) for row in rows]

@@ -157,8 +157,8 @@ def write_responses(folder, heading, angles, rate=16000):
     taps[90, 0] = taps[120, 1] = 0.5
     for index in range(len(angles)):
         soundfile.write(folder / f"{index}.wav", taps, rate)
-    rows = (f"{index}.wav,{angle},{index}" for index, angle in enumerate(angles))
-    (folder / "index.csv").write_text("\n".join([f"file,{heading},room", *rows]))
+    rows = (f"{index}.wav,{angle},{index},0.02" for index, angle in enumerate(angles))
+    (folder / "index.csv").write_text("\n".join([f"file,{heading},room,spacing_m", *rows]))
 
 
 @pytest.mark.parametrize(
@@ -173,6 +173,7 @@ def test_responses_get_pair_angles_and_the_core_rate(tmp_path, heading, given, p
     responses = sorted(load_responses(tmp_path, "train"), key=lambda response: response.room)
     assert [response.angle_deg for response in responses] == pair_angles
     assert responses[0].taps.argmax(0).tolist() == [30, 40]
+    assert responses[0].spacing_m == 0.02
 
 
 def test_responses_for_the_test_are_not_trained_on(tmp_path):
