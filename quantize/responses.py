@@ -2,7 +2,6 @@
 
 import csv
 import math
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -73,7 +72,10 @@ def load_responses(folder: Path, split: Split = "all") -> list[Response]:
         ) from error
     if not rows or not all(row.get("file") for row in rows):
         raise InputError(f"{index} must name a file in each row, under the heading file")
-    rows.sort(key=lambda row: zlib.crc32(row["file"].encode()))
-    if split != "all" and len(rows) >= _FEWEST_TO_SPLIT:
-        rows = [row for rank, row in enumerate(rows) if (rank % _HELD_OUT_EVERY == 0) == (split == "test")]
-    return [_response(row, folder / row["file"]) for row in rows]
+    found = [_response(row, folder / row["file"]) for row in rows]
+    found.sort(key=lambda response: (response.room, response.angle_deg))
+    if split == "all" or len(found) < _FEWEST_TO_SPLIT:
+        return found
+    # Evenly through each room's angles, so that neither share has a gap.
+    held_out = found[_HELD_OUT_EVERY // 2 :: _HELD_OUT_EVERY]
+    return held_out if split == "test" else [response for response in found if response not in held_out]
