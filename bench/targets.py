@@ -1,5 +1,6 @@
 """Build the core for a target, and run programs on it under QEMU."""
 
+import fcntl
 import json
 import re
 import shutil
@@ -75,10 +76,18 @@ class Build:
         self.folder = ROOT / "build" / "targets" / target
         toolchain = [] if target == "host" else ["--toolchain", f"{ROOT}/core_c/targets/{target}.cmake"]
         settings = ["-DCMAKE_BUILD_TYPE=Release", "-DPH_WERROR=ON", *toolchain, *options]
-        call(["cmake", "-S", ROOT / "bench" / "harness", "-B", self.folder, *settings])
+        if shutil.which("ninja") and not (self.folder / "CMakeCache.txt").exists():
+            settings.append("-GNinja")
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._cmake("-S", ROOT / "bench" / "harness", "-B", self.folder, *settings)
+
+    def _cmake(self, *arguments: str | Path) -> None:
+        with (self.folder / "lock").open("w") as lock:  # Parallel test workers share the folder.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            call(["cmake", *arguments])
 
     def link(self, program: str) -> Path:
-        call(["cmake", "--build", self.folder, "--target", program])
+        self._cmake("--build", self.folder, "--parallel", "1", "--target", program)
         return self.folder / program
 
     def run(self, program: str, files: dict[str, bytes], plugin: str = "") -> tuple[str, bytes]:

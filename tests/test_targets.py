@@ -31,8 +31,7 @@ def measure(target, probe):
 def test_stage_gives_the_hosts_bits(target, probe):
     output, expected = measure(target, probe).output, measure("host", probe).output
     assert any(expected)
-    assert len(output) == len(expected)
-    assert next((n for n, (a, b) in enumerate(zip(output, expected, strict=True)) if a != b), None) is None
+    np.testing.assert_array_equal(np.frombuffer(output, np.uint8), np.frombuffer(expected, np.uint8))
 
 
 @pytest.mark.parametrize("target", ["host", *ARM_TARGETS])

@@ -10,7 +10,7 @@ add_library(runner OBJECT runner.c)
 target_include_directories(runner PUBLIC . ../../core_c/src)
 target_link_libraries(runner PUBLIC ph_program)
 
-file(WRITE ${CMAKE_BINARY_DIR}/emulator.txt "${CMAKE_CROSSCOMPILING_EMULATOR}")
+file(GENERATE OUTPUT emulator.txt CONTENT "${CMAKE_CROSSCOMPILING_EMULATOR}")
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(mark COUNTER_PLUGIN_MARK=0x70726F6265)
   target_compile_definitions(runner PRIVATE ${mark})
