@@ -27,7 +27,10 @@ def cost_table(target: str, probes: list[str], files: dict[str, bytes]) -> str:
 
 
 def peer_table(target: str) -> str:
-    lines = [[name, round(ours), round(peer), ours / peer] for name, ours, peer in cmsis.comparison(target)]
+    lines = [
+        [name, round(ours), round(peer), None if name.endswith("dB") else ours / peer]
+        for name, ours, peer in cmsis.comparison(target)
+    ]
     headings = ["Instructions, unless stated", "pyhearing", f"CMSIS-DSP {cmsis.VERSION}", "Ratio"]
     return tabulate(lines, headings, "github", floatfmt=".2f", intfmt=",")
 
