@@ -8,8 +8,8 @@ static ph_enhancer *enhancer;
 size_t probe_init(void)
 {
     const ph_enhancer_config config = {.method = &ph_method_iva,
-                                       .tracker = &ph_tracker_paper,
-                                       .tracker_model = &ph_model_paper,
+                                       .tracker = &ph_tracker_steered,
+                                       .tracker_model = &ph_model_steered,
                                        .spacing_um = 130000,
                                        .look_cdeg = PH_LOOK_AUTO,
                                        .attenuation_cdb = PH_DEFAULT_ATTENUATION_CDB};

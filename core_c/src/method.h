@@ -5,7 +5,6 @@
 #include "isa.h"
 #include "enhancer_public.h"
 
-#define PH_FULL_CONFIDENCE_Q15 32767
 #define PH_BROADSIDE_CDEG 9000
 
 typedef struct {
