@@ -1,0 +1,91 @@
+"""Twin of `guided_features.c`."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhearing import constants as c
+from pyhearing.constants import PH_GUIDED_BANDS, PH_GUIDED_FEATURE_BITS, PH_GUIDED_FEATURES
+from pyhearing.fallback import kernel
+from pyhearing.fallback.arith import exp2, log2_q16
+from pyhearing.fallback.guided_types import BLOCKED, FILTERED, FIRST, SECOND, product_sum, quotient
+
+_ONE_Q16 = 65536
+_FEATURES = np.dtype(
+    [
+        *((name, np.int64) for name in ("frames", "overall_level", "balance")),
+        ("means", np.int64, (PH_GUIDED_BANDS, 3)),  # of first, filtered and balance
+        ("aperture", np.int64, PH_GUIDED_BANDS),
+        ("values", np.int8, (PH_GUIDED_BANDS + 2) * PH_GUIDED_FEATURES),
+    ]
+)
+
+
+def new_features(edges: np.ndarray, phase_step: int) -> Any:
+    features = np.zeros(1, _FEATURES)[0]
+    features["frames"] = 1
+    for band, twice_centre in enumerate((edges[:-1] + edges[1:] - 1).tolist()):
+        features["aperture"][band] = (
+            log2_q16(phase_step * twice_centre * c.PH_GUIDED_TWO_PI_Q16) - 49 * _ONE_Q16
+        )
+    return features
+
+
+@kernel
+def _of_ratio(x: int, level_q16: int) -> int:
+    shift = max((level_q16 >> 16) - 14, 0)
+    dividend = min(max(x >> shift, -32768), 32767) << PH_GUIDED_FEATURE_BITS
+    return quotient(dividend, exp2(level_q16 - shift * _ONE_Q16))
+
+
+@kernel
+def measure(features: Any, signals: np.ndarray, edges: np.ndarray, band: int, cosine_q15: int) -> None:
+    x, y, b, second = signals[FIRST], signals[FILTERED], signals[BLOCKED], signals[SECOND]
+    low, high, same, next_bin = edges[band], edges[band + 1], np.int64(0), np.int64(1)
+    xx, yy = product_sum(x, x, low, high, same)[0], product_sum(y, y, low, high, same)[0]
+    yx, bx = product_sum(y, x, low, high, same), product_sum(b, x, low, high, same)
+    first, filtered, blocked = log2_q16(xx), log2_q16(yy), log2_q16(product_sum(b, b, low, high, same)[0])
+    balance = log2_q16(product_sum(second, second, low, high, same)[0]) - first
+    removed = log2_q16((xx + yy) // 2 - yx[0]) + _ONE_Q16
+    means = features.means[band]
+    for i, level in enumerate((first, filtered, balance)):
+        means[i] += quotient(level - means[i], features.frames)
+
+    out = features.values[(1 + band) * PH_GUIDED_FEATURES :]
+    levels_and_range_bits = (
+        (first - means[0], 3),
+        (filtered - means[1], 3),
+        (filtered - first + 4 * _ONE_Q16, 3),
+        (blocked - first + 2 * _ONE_Q16, 3),
+        (removed - first + 4 * _ONE_Q16, 3),
+        (first - features.overall_level, 4),
+        (balance - features.balance, 2),
+        (means[1] - means[0] + 4 * _ONE_Q16, 3),
+        (features.aperture[band], 3),
+        (cosine_q15, 0),
+    )
+    for i, (level, range_bits) in enumerate(levels_and_range_bits):
+        shift = 16 + range_bits - PH_GUIDED_FEATURE_BITS
+        out[i] = min(max((level + (1 << (shift - 1))) >> shift, -128), 127)
+    ratios = (
+        (bx, (blocked + first) >> 1),
+        (yx, (filtered + first) >> 1),
+        (product_sum(y, y, low, high, next_bin), filtered + _ONE_Q16),
+    )
+    for i, (parts, level) in enumerate(ratios):
+        for part in range(2):
+            out[len(levels_and_range_bits) + 2 * i + part] = min(
+                max(_of_ratio(parts[part], level), -128), 127
+            )
+
+
+@kernel
+def advance(features: Any, restart: int) -> None:
+    level = balance = 0
+    for band in range(PH_GUIDED_BANDS):
+        level += features.means[band, 0]
+        balance += features.means[band, 2]
+    limit = c.PH_GUIDED_MAX_BALANCE * _ONE_Q16
+    features.overall_level = level // PH_GUIDED_BANDS
+    features.balance = min(max(quotient(balance, np.int64(PH_GUIDED_BANDS)), -limit), limit)
+    features.frames = 1 if restart else min(features.frames + 1, c.PH_GUIDED_MEAN_FRAMES)

@@ -1,0 +1,81 @@
+"""Twin of `guided_post.c`. Gains are read straight from the decisions."""
+
+from typing import Any
+
+import numpy as np
+
+from pyhearing import constants as c
+from pyhearing.constants import PH_GATE_BITS, PH_GUIDED_BANDS, PH_GUIDED_LOG_SLOPE_Q15
+from pyhearing.fallback import kernel
+from pyhearing.fallback.arith import bit_length, clamp
+from pyhearing.fallback.guided_types import FIRST, mul_im, mul_re, product_sum, quotient, to_bin
+from pyhearing.fallback.layers import sigmoid
+
+_ONE_Q15 = 32768
+_GAIN_LIMIT = c.PH_GUIDED_MAX_WEIGHT << PH_GATE_BITS
+_RISE_LIMIT = c.PH_GUIDED_MAX_RISE << PH_GATE_BITS
+POST = np.dtype(
+    [("mix", np.int64, (2, c.PH_GUIDED_BINS)), ("decided_levels", np.int64, (PH_GUIDED_BANDS, 2))]
+)
+
+
+@kernel
+def _gain_of(decision: int) -> int:
+    return min(max(decision, -_GAIN_LIMIT), _GAIN_LIMIT - 1) << (c.PH_GUIDED_WEIGHT_BITS - PH_GATE_BITS)
+
+
+@kernel
+def _level_of(power: int) -> int:
+    shift = max(bit_length(power) - 16, 0)
+    t = max((power >> shift) - _ONE_Q15, 0)
+    return (shift << PH_GATE_BITS) + (
+        t * (PH_GUIDED_LOG_SLOPE_Q15 - (t * (PH_GUIDED_LOG_SLOPE_Q15 - _ONE_Q15) >> 15)) >> 20
+    )
+
+
+@kernel
+def _mix(signals: np.ndarray, low: int, high: int, decided: np.ndarray, mix: np.ndarray) -> None:
+    for k in range(low, high):
+        re = im = 0
+        for i in range(c.PH_GUIDED_MIXED):
+            a, b = _gain_of(decided[c.PH_GUIDED_GAINS_RE + i]), _gain_of(decided[c.PH_GUIDED_GAINS_IM + i])
+            re += mul_re(a, b, signals[i, 0, k], signals[i, 1, k])
+            im += mul_im(a, b, signals[i, 0, k], signals[i, 1, k])
+        mix[0, k], mix[1, k] = to_bin(re), to_bin(im)
+
+
+@kernel
+def run(
+    post: Any,
+    signals: np.ndarray,
+    edges: np.ndarray,
+    decisions: np.ndarray,
+    phase: int,
+    floor_q15: int,
+    dry_q15: int,
+    out: np.ndarray,
+) -> None:
+    mix, first, same = post.mix[:], signals[FIRST], np.int64(0)
+    for band in range(PH_GUIDED_BANDS):
+        low, high, decided = edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
+        _mix(signals, low, high, decided, mix)
+        power = product_sum(first, first, low, high, same)[0]
+        shift = max(bit_length(power) - 16, 0)
+        divisor = power >> shift
+        dividend = clamp(product_sum(mix, first, low, high, same)[0] >> shift, -8 * divisor, 8 * divisor)
+        along_q12 = quotient(dividend << 12, max(divisor, 1))
+
+        age = (phase - band // c.PH_GUIDED_GROUP_BANDS) % c.PH_GUIDED_FRAME_HOPS
+        change = decided[c.PH_GUIDED_SLOPES + 2] * (age << (PH_GATE_BITS - 1))
+        for i, level in enumerate((_level_of(product_sum(mix, mix, low, high, same)[0]), _level_of(power))):
+            if age == 0:
+                post.decided_levels[band, i] = level
+            rise = min(max(level - post.decided_levels[band, i], -_RISE_LIMIT), _RISE_LIMIT - 1)
+            change += decided[c.PH_GUIDED_SLOPES + i] * rise
+
+        mask_q30 = sigmoid(decided[c.PH_GUIDED_MASK] + (change >> PH_GATE_BITS)) * (_ONE_Q15 - dry_q15)
+        lacking_q15 = floor_q15 - ((mask_q30 >> 15) * along_q12 >> 12)
+        direct_q30 = min(max(lacking_q15, dry_q15), 2 * _ONE_Q15 - 1) << 15
+        for k in range(low, high):
+            for part in range(2):
+                out[2 * k + part] = (mix[part, k] * mask_q30 >> 32) + (first[part, k] * direct_q30 >> 32)

@@ -1,0 +1,45 @@
+"""Twin of `guided_types.h` and `guided_bins.h`. A spectrum is `(2, bins)`: real parts, then imaginary."""
+
+import numpy as np
+
+from pyhearing.constants import PH_GUIDED_BIN_LIMIT, PH_GUIDED_BINS, PH_GUIDED_WEIGHT_BITS
+from pyhearing.fallback import kernel
+
+# The members of `ph_guided_signals`. The post-filter mixes the first three.
+FILTERED, FIRST, BLOCKED, DIFFERENCE, SECOND = range(5)
+_SHIFT = 32 - PH_GUIDED_WEIGHT_BITS
+
+
+def new_spectra(count: int) -> np.ndarray:
+    return np.zeros((count, 2, PH_GUIDED_BINS), np.int64)
+
+
+@kernel
+def mul_re(a: int, b: int, c: int, d: int) -> int:
+    return (a * c >> 32) - (b * d >> 32)
+
+
+@kernel
+def mul_im(a: int, b: int, c: int, d: int) -> int:
+    return (a * d >> 32) + (b * c >> 32)
+
+
+@kernel
+def to_bin(total: int) -> int:
+    return min(max(total, -(PH_GUIDED_BIN_LIMIT >> _SHIFT)), (PH_GUIDED_BIN_LIMIT >> _SHIFT) - 1) << _SHIFT
+
+
+@kernel
+def quotient(dividend: int, divisor: int) -> int:
+    """C's division, which rounds towards zero, by a positive number."""
+    return dividend // divisor if dividend >= 0 else -(-dividend // divisor)
+
+
+@kernel
+def product_sum(a: np.ndarray, b: np.ndarray, low: int, high: int, lag: int) -> tuple[int, int]:
+    """The sum of a[k] * conj(b[k - lag]) over a band."""
+    re = im = 0
+    for k in range(max(low, lag), high):
+        re += a[0, k] * b[0, k - lag] + a[1, k] * b[1, k - lag]
+        im += a[1, k] * b[0, k - lag] - a[0, k] * b[1, k - lag]
+    return re, im
