@@ -1,0 +1,187 @@
+"""One run of the whole loop, for an array or a file."""
+
+import contextlib
+import statistics
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyhearing import constants as c
+from pyhearing import files
+from pyhearing.amplifier import OutputLimiter
+from pyhearing.enhancer import Enhancer
+from pyhearing.enhancing import LOSSY_MARGIN_DB
+from pyhearing.errors import InputError
+from pyhearing.fitting import as_fitting
+from pyhearing.link.drawing import FIGURE_INCHES, draw_run
+from pyhearing.link.meter import AudioMeter, Tally
+from pyhearing.link.paths import AidPath, RadioPath
+from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan
+from pyhearing.link.schedule import slots
+from pyhearing.link.settings import Settings
+from pyhearing.link.sounds import file_sound, looped, scene_sound, with_progress
+from pyhearing.link.sweep import smallest_buffer
+from pyhearing.options import DEFAULT_SPACING_M, number_in
+from pyhearing.pictures import picture
+from pyhearing.samples import check_audio, check_rate, core_blocks, from_core, split, to_core, widen
+
+_MAX_SECONDS = 7 * 24 * 3600
+
+
+class Simulation(NamedTuple):
+    heard: np.ndarray  # At 16 kHz, with the delay left in: (frames,), or (frames, 2) with an audiogram.
+    report: dict[str, Any]  # What `pyhearing simulate --json` prints.
+
+
+class _Run:
+    def __init__(self, options: dict[str, Any]) -> None:
+        settings = Settings.take(options)
+        self.fitting = as_fitting(options.pop("audiogram", None))
+        self.spacing_m = options.get("spacing", DEFAULT_SPACING_M)
+        # Across a radio link the fitting belongs to the aid, after the decoder.
+        self.stream = Enhancer(**options, audiogram=None if settings.radio else self.fitting)
+        self.plan, self.tally = Plan(settings, self.stream, self.spacing_m), Tally()
+        self.meter = AudioMeter(self.plan.latency, self.plan.latency - self.plan.enhancer_lag)
+        watched = self.tally.watch(slots(self.plan))
+        self._path = (
+            RadioPath(self.plan, watched, self.fitting, self.stream.backend)
+            if settings.radio
+            else AidPath(self.plan, watched)
+        )
+        self.channels = c.PH_EARS if self.fitting else 1
+        self._to_skip = self.plan.head_start
+        self._frames = self._given = 0
+
+    def _step(self, pair: np.ndarray, is_tail: bool = False) -> np.ndarray:
+        voice = self.stream.process_core(widen(pair))[self._to_skip :]
+        self._to_skip -= len(pair) - len(voice)
+        faultless, heard = self._path.carry(from_core(voice if voice.ndim == 2 else voice[:, None], float))
+        self._frames += 0 if is_tail else len(pair)
+        heard = heard[: self._frames + self.plan.latency - self._given]
+        self._given += len(heard)
+        self.meter.add(from_core(pair[:0] if is_tail else pair, float), faultless[:, 0], heard[:, 0])
+        return to_core(heard)
+
+    def heard(self, pairs: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """Core samples in and out. The output is longer by the latency, so that no tail is lost."""
+        yield from map(self._step, pairs)
+        while self._given < self._frames + self.plan.latency:
+            yield self._step(np.zeros((self.plan.block, 2), np.int32), is_tail=True)
+        self.meter.finish()
+
+    def _notes(self, latency_ms: float | None) -> Iterator[str]:
+        settings = self.plan.settings
+        if latency_ms is None:
+            yield "No latency could be measured: too little was heard, or the sound is a steady tone."
+        if settings.radio:
+            yield (
+                f"A Bluetooth link cannot meet the {WEARER_LIMIT_MS} ms that a wearer tolerates beside the "
+                "direct sound: this is a remote microphone."
+            )
+        elif latency_ms and latency_ms > WEARER_LIMIT_MS:
+            yield f"This is over the {WEARER_LIMIT_MS} ms that a wearer tolerates beside the direct sound."
+        if settings.idle:
+            yield f"No effect on {settings.link}: {', '.join(settings.idle)}."
+
+    def report(self) -> dict[str, Any]:
+        plan, tally = self.plan, self.tally
+        lags_ms = [lag / SAMPLES_PER_MS for lag in self.meter.lags if lag is not None]
+        latency_ms = statistics.median_low(lags_ms) if lags_ms else None
+        packets = tally if plan.radio else Tally()
+        return {
+            "link": plan.settings.link,
+            "method": self.stream.method,
+            "backend": self.stream.backend,
+            "seconds": self._frames / c.PH_RATE_HZ,
+            "latency_ms": latency_ms,
+            "latency_range_ms": [min(lags_ms), max(lags_ms)] if lags_ms else None,
+            "stages": {stage.name: stage.samples / SAMPLES_PER_MS for stage in plan.stages},
+            "stage_sources": {stage.name: stage.source for stage in plan.stages},
+            "processor": plan.processor,
+            "cpu_mhz": plan.cpu_mhz,
+            "worst_block_ms": round(plan.worst_block_cost / SAMPLES_PER_MS, 3),
+            "packets": packets.slots,
+            "retransmissions": packets.retransmissions,
+            "lost_packets": packets.unplayed,
+            "late_packets": packets.late,
+            "missed_deadlines": tally.missed_deadlines,
+            "underruns": tally.gaps,
+            "estoi": self.meter.estoi,
+            "notes": list(self._notes(latency_ms)),
+        }
+
+
+def simulate(audio: ArrayLike, rate: float, link: str = Settings.link, **options: Any) -> Simulation:
+    """What the wearer hears of `audio` `(frames, 2)`, in its dtype, and the report.
+
+    >>> noise = np.random.default_rng(0).normal(0, 0.03, (16000, 2))
+    >>> simulate(noise, 16000, "le-audio", loss=0.1, seed=1).report["missed_deadlines"]
+    0
+
+    Takes the fields of `Settings` and the options of `Enhancer`.
+    """
+    pair, rate = check_audio(audio, 2), check_rate(rate)
+    run = _Run(options | {"link": link})
+    heard = np.concatenate(
+        [from_core(block, pair.dtype) for block in run.heard(core_blocks(split(pair), rate))]
+    )
+    return Simulation(heard if run.fitting else heard[:, 0], run.report())
+
+
+def _write(path: Path, heard: Iterator[np.ndarray], run: _Run, frames: int, subtype: str) -> None:
+    if files.audio_format(path) in files.LOSSY_FORMATS:
+        heard = map(OutputLimiter(run.fitting, run.stream.backend, LOSSY_MARGIN_DB).process_core, heard)
+    files.write_audio(path, heard, c.PH_RATE_HZ, (frames + run.plan.latency, run.channels), subtype)
+
+
+def simulate_file(
+    source: str | Path | None = None,
+    out: str | Path | None = None,
+    *,
+    channels: Sequence[int] | None = None,
+    seconds: float | None = None,
+    plot: str | Path | None = None,
+    sweep: bool = False,
+    progress: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """`simulate` in constant memory, on a file or else on a synthetic scene. Returns the report.
+
+    seconds: cut or loop the input to this length.
+    plot: where to draw the latency budget and the timeline.
+    sweep: also find the smallest receive buffer that loses no packet.
+    """
+    run = _Run(options)
+    if seconds is not None:
+        number_in("the length", seconds, 0.01, _MAX_SECONDS, "seconds")
+    if source is None and channels is not None:
+        raise InputError("--channels needs an input file")
+    if sweep and not run.plan.radio:
+        raise InputError("the sweep is over a radio's receive buffer: choose the link asha or le-audio")
+    if out is not None:
+        files.audio_format(out)
+    with contextlib.ExitStack() as stack:
+        temporary = None if out is None else stack.enter_context(files.replacing(out, source))
+        figure = (
+            None if plot is None else stack.enter_context(picture(plot, source, size_inches=FIGURE_INCHES))
+        )
+        sound = (
+            scene_sound(run.stream.look, run.spacing_m) if source is None else file_sound(source, channels)
+        )
+        frames = sound.frames if seconds is None else round(seconds * sound.rate)
+        blocks = sound.open() if seconds is None else looped(sound, frames)
+        heard = run.heard(core_blocks(with_progress(blocks, frames) if progress else blocks, sound.rate))
+        if temporary:
+            _write(temporary, heard, run, frames * c.PH_RATE_HZ // sound.rate, sound.subtype)
+        else:
+            deque(heard, maxlen=0)
+        report = run.report()
+        if sweep:
+            report |= smallest_buffer(run.plan.settings, run.stream, run.spacing_m)
+        if figure:
+            draw_run(figure, report, run.plan, run.tally)
+    return report

@@ -1,0 +1,57 @@
+"""What the microphones hear in a run: a file or a synthetic scene, once or in a loop."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pyhearing.constants import PH_MIN_TRACKED_SPACING_UM, PH_RATE_HZ
+from pyhearing.enhancer import Look
+from pyhearing.files import AudioReader
+from pyhearing.samples import BLOCK_FRAMES, split
+
+_SCENE_SECONDS, _SCENE_ANGLE_DEG = 12, 50
+
+
+class Sound(NamedTuple):
+    open: Callable[[], Iterator[np.ndarray]]
+    rate: int
+    frames: int
+    subtype: str
+
+
+def file_sound(path: str | Path, channels: Sequence[int] | None) -> Sound:
+    def blocks() -> Iterator[np.ndarray]:
+        with AudioReader(path, channels) as reader:
+            yield from reader.blocks()
+
+    with AudioReader(path, channels) as reader:
+        return Sound(blocks, reader.rate, reader.frames, reader.sound.subtype)
+
+
+def scene_sound(look: Look, spacing_m: float) -> Sound:
+    """The demo's workshop, with the talker where the enhancer will look."""
+    from pyhearing.scenes.workshop import workshop_scene
+
+    if look == "auto":
+        look = 0 if spacing_m * 1e6 < PH_MIN_TRACKED_SPACING_UM else _SCENE_ANGLE_DEG
+    mixture = workshop_scene([look], _SCENE_SECONDS, spacing_m)[0].mixture
+    return Sound(lambda: split(mixture), PH_RATE_HZ, len(mixture), "PCM_16")
+
+
+def looped(sound: Sound, frames: int) -> Iterator[np.ndarray]:
+    while True:
+        for block in sound.open():
+            yield block[:frames]
+            frames -= len(block)
+            if frames <= 0:
+                return
+
+
+def with_progress(blocks: Iterator[np.ndarray], frames: int) -> Iterator[np.ndarray]:
+    """A bar on a terminal, for the whole run however often the input is read."""
+    from tqdm import tqdm
+
+    shape = "{l_bar}{bar}| {elapsed}<{remaining}"
+    yield from tqdm(blocks, total=-(-frames // BLOCK_FRAMES), bar_format=shape, leave=False, disable=None)
