@@ -80,7 +80,7 @@ def main() -> None:
                 cells = [cell(timer, stream, audio, block, CLOCKS[options.clock]) for block in BLOCKS]
                 rows.append([method, backend, caller, *cells])
     print(
-        f"Microseconds of {options.clock} time: median / 99th percentile / worst (99th, of the block's length)\n"
+        f"Microseconds of {options.clock} time: median / 99th percentile / worst (99th over block length)\n"
     )
     print(tabulate(rows, ["Method", "Backend", "From", *(f"{block} samples" for block in BLOCKS)], "github"))
 

@@ -8,7 +8,7 @@ from bench.targets import Build, missing_packages
 from pyhearing.link.plan import COUNTS_PATH
 from pyhearing.link.settings import PROCESSORS_MHZ
 
-PROBES = ("iva", "amplifier")
+PROBES = ("guided_aid", "guided_phone", "iva", "amplifier")
 
 
 def main() -> None:

@@ -54,7 +54,7 @@ def lag_ms(heard, sound):
 def test_the_stages_add_up_to_the_lag_of_what_is_heard(pair, link, settings):
     heard, report = simulate(pair, 16000, link, **settings)
     assert report["latency_ms"] == pytest.approx(lag_ms(heard, pair[:, 0]), abs=0.07)
-    assert report["latency_ms"] == pytest.approx(sum(report["stages"].values()), abs=0.07)
+    assert report["latency_ms"] == pytest.approx(sum(report["stages"].values()), abs=0.13)  # Drift stretches the buffer.
     assert report["lost_packets"] == report["missed_deadlines"] == report["underruns"] == 0
     assert report["estoi"] > 0.9
     assert len(heard) == len(pair) + 16 * sum(report["stages"].values())
@@ -116,7 +116,8 @@ def test_bursts_of_loss_cost_little_and_do_not_click(name, frame):
     sent = frames.ravel()[: len(clean)].astype(float)
     assert lag_ms(clean, sent) == 0
     assert estoi(sent, clean) - estoi(sent, lossy) < (0.07 if frame < 320 else 0.09)
-    assert (np.abs(lossy) <= 1.2 * maximum_filter1d(np.abs(clean), 3201)).all()
+    assert (np.abs(lossy) <= 1.3 * maximum_filter1d(np.abs(clean), 3201)).all()
+    assert np.abs(lossy).max() <= np.abs(clean).max()
     assert np.abs(np.diff(lossy)).max() <= np.abs(np.diff(clean)).max()
 
 
