@@ -32,7 +32,8 @@ static uint32_t counter_instructions(uint32_t ticks) { return ticks; }
 static uint32_t counter_ticks(void)
 {
     uint32_t count = 0;
-    syscall(SYS_read, counter_pipe[0], &count, sizeof count, (long)COUNTER_PLUGIN_MARK, (long)counter_pipe[1]);
+    syscall(SYS_read, counter_pipe[0], &count, sizeof count, (long)COUNTER_PLUGIN_MARK,
+            (long)counter_pipe[1]);
     return count;
 }
 

@@ -108,7 +108,8 @@ int main(void)
     require(ram_bytes > 0, "the stage did not start");
     read_stack();
 
-    const size_t samples = (size_t)(probe.hop * probe.channels), room = sizeof input / sizeof *input / samples;
+    const size_t samples = (size_t)(probe.hop * probe.channels);
+    const size_t room = sizeof input / sizeof *input / samples;
     size_t left = probe.max_blocks ? (size_t)probe.max_blocks : SIZE_MAX, blocks;
     while ((blocks = fread(input, samples * sizeof *input, left < room ? left : room, source)) > 0) {
         left -= blocks;

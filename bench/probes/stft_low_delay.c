@@ -26,7 +26,8 @@ void probe_block(const int16_t *interleaved)
     for (int n = 0; n < 2 * HOP; n++)
         s.samples[n] = interleaved[n] * (1 << (PH_SAMPLE_BITS - 15));
     probe_start();
-    ph_stft_synthesise(&s.synthesis, s.spectra, ph_stft_analyse(&s.analysis, s.samples, s.spectra), s.samples);
+    const int32_t exponent = ph_stft_analyse(&s.analysis, s.samples, s.spectra);
+    ph_stft_synthesise(&s.synthesis, s.spectra, exponent, s.samples);
     probe_stop("STFT 256/40, two in, one out");
     probe_output(s.samples, HOP * sizeof *s.samples);
 }

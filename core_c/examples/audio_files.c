@@ -16,10 +16,10 @@ static struct {
 /* Stands for the engine's transfer of one half, and for its interrupt. */
 void systick_handler(void)
 {
-    const size_t first = engine.half * engine.frames;
+    const size_t frames = engine.frames, first = engine.half * frames;
     engine.running =
-        fwrite(engine.speaker + first, sizeof(int16_t), engine.frames, engine.output) == engine.frames &&
-        fread(engine.microphones + 2 * first, 2 * sizeof(int16_t), engine.frames, engine.input) == engine.frames;
+        fwrite(engine.speaker + first, sizeof(int16_t), frames, engine.output) == frames &&
+        fread(engine.microphones + 2 * first, 2 * sizeof(int16_t), frames, engine.input) == frames;
     engine.half ^= 1;
     if (engine.running)
         engine.on_block();

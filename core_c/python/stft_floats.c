@@ -43,7 +43,8 @@ PH_INLINE int is_in_range(const void *in, ph_format format, size_t count)
     return !outside;
 }
 
-PH_INLINE void analyse_body(ph_stft *stft, const void *in, ph_format format, size_t frames, float *out, int *ok)
+PH_INLINE void analyse_body(ph_stft *stft, const void *in, ph_format format, size_t frames, float *out,
+                            int *ok)
 {
     const size_t hop = (size_t)stft->analysis.hop, channels = (size_t)stft->analysis.channels;
     const size_t words = channels * PH_STFT_SPECTRUM_WORDS((size_t)stft->analysis.fft.size);
@@ -105,7 +106,8 @@ PH_INLINE void synthesise_body(ph_istft *istft, const float *in, size_t hops, ph
         }
     }
 }
-PH_VECTORISED(synthesise, (ph_istft *istft, const float *in, size_t hops, ph_format format, void *out, int *ok),
+PH_VECTORISED(synthesise,
+              (ph_istft *istft, const float *in, size_t hops, ph_format format, void *out, int *ok),
               (istft, in, hops, format, out, ok))
 
 int ph_istft_from_floats(ph_istft *istft, const void *spectra, size_t hops, ph_format format, void *out)

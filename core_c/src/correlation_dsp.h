@@ -36,7 +36,8 @@ static int64_t one_lag(const int16_t *x, const int16_t *y, int32_t count)
     return a;
 }
 
-PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags, int64_t *sums)
+PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags,
+                                int64_t *sums)
 {
     int32_t lag = 0;
     for (; lag + 3 <= lags; lag += 3)

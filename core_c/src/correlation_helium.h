@@ -45,7 +45,8 @@ DEFINE_RUN(pair_and_three, 4, 1)
 DEFINE_RUN(pair, 1, 1)
 DEFINE_RUN(single, 1, 0)
 
-PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags, int64_t *sums)
+PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags,
+                                int64_t *sums)
 {
     for (; lags > 0; lags -= 16, y += 16, sums += 16)
         for (int32_t lag = 0; lag < 8 && lag < lags;) {

@@ -6,7 +6,8 @@
 
 #include "isa.h"
 
-PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags, int64_t *sums)
+PH_INLINE void correlate_eights(const int16_t *x, const int16_t *y, int32_t count, int32_t lags,
+                                int64_t *sums)
 {
     for (int32_t lag = 0; lag < lags; lag++, y++) {
         int64x2_t low = vdupq_n_s64(0), high = low;

@@ -28,7 +28,11 @@ OPERATION void store_transposed(int32_t *x, vector a, vector b, vector c, vector
 }
 
 OPERATION vector swap(vector a) { return _mm256_shuffle_epi32(a, 0xB1); }
-OPERATION vector conjugate(vector a) { return _mm256_sign_epi32(a, _mm256_setr_epi32(1, -1, 1, -1, 1, -1, 1, -1)); }
+
+OPERATION vector conjugate(vector a)
+{
+    return _mm256_sign_epi32(a, _mm256_setr_epi32(1, -1, 1, -1, 1, -1, 1, -1));
+}
 
 /* Multiplies read the even lanes, so a load one word on gives the sines. The table has spare words. */
 OPERATION vector rotate(vector a, const int32_t *twiddle)

@@ -114,7 +114,8 @@ static __attribute__((noinline)) void radix2_pass(const int32_t *in, int32_t siz
         :                                                                                                 \
         : "cc", "memory")
 
-PH_INLINE void split_pass(const int32_t *in, int32_t size, int backwards, const int32_t *twiddle, int32_t *out)
+PH_INLINE void split_pass(const int32_t *in, int32_t size, int backwards, const int32_t *twiddle,
+                          int32_t *out)
 {
     const int32_t *in_high = in + size;
     int32_t *out_high = out + size, t[8];

@@ -85,7 +85,8 @@ PH_INLINE void radix2_pass(const int32_t *a, int32_t size, const int32_t *twiddl
                      : [turns] "r"(size >> 3), [signs] "w"((int32x4_t){1, -1, 1, -1})                     \
                      : CLOBBERED)
 
-PH_INLINE void split_pass(const int32_t *in, int32_t size, int backwards, const int32_t *twiddle, int32_t *out)
+PH_INLINE void split_pass(const int32_t *in, int32_t size, int backwards, const int32_t *twiddle,
+                          int32_t *out)
 {
     const uint32x4_t falling = {16, 20, 8, 12};
     uint32x4_t from = addresses(in + size, falling), to = addresses(out + size, falling);

@@ -11,7 +11,7 @@
  * doubled. Either way a product is its high word. */
 #define PRODUCT_SHIFT (PH_TUNED_HELIUM ? 31 : 32)
 
-/* A radix-4 butterfly has three twiddles. Each is stored in runs of LANES butterflies, as vectors load them. */
+/* A radix-4 butterfly has three twiddles. Each is stored in runs of LANES, as vectors load them. */
 #define LANES (HAS_WIDE_PATH ? 4 : PH_TUNED_HELIUM ? 2 : 1)
 
 PH_INLINE int32_t twiddle_index(int32_t k, int32_t which)

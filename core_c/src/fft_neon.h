@@ -43,7 +43,8 @@ PH_INLINE void store_transposed(int32_t *x, vector a, vector b, vector c, vector
 /* (a * b + c * d) >> 32 */
 PH_INLINE int32x4_t high_dot(int32x4_t a, int32x4_t b, int32x4_t c, int32x4_t d)
 {
-    const int64x2_t low = vmlal_s32(vmull_s32(vget_low_s32(a), vget_low_s32(b)), vget_low_s32(c), vget_low_s32(d));
+    const int64x2_t low =
+        vmlal_s32(vmull_s32(vget_low_s32(a), vget_low_s32(b)), vget_low_s32(c), vget_low_s32(d));
     const int64x2_t high = vmlal_high_s32(vmull_high_s32(a, b), c, d);
     return vuzp2q_s32(vreinterpretq_s32_s64(low), vreinterpretq_s32_s64(high));
 }

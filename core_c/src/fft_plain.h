@@ -44,8 +44,15 @@ PH_INLINE vector sub(vector a, vector b) { return (vector){ph_sub(a.re, b.re), p
 PH_INLINE vector add_j(vector a, vector b) { return (vector){ph_sub(a.re, b.im), ph_add(a.im, b.re)}; }
 PH_INLINE vector sub_j(vector a, vector b) { return (vector){ph_add(a.re, b.im), ph_sub(a.im, b.re)}; }
 
-PH_INLINE vector add_conjugate(vector a, vector b) { return (vector){ph_add(a.re, b.re), ph_sub(a.im, b.im)}; }
-PH_INLINE vector sub_conjugate(vector a, vector b) { return (vector){ph_sub(a.re, b.re), ph_add(a.im, b.im)}; }
+PH_INLINE vector add_conjugate(vector a, vector b)
+{
+    return (vector){ph_add(a.re, b.re), ph_sub(a.im, b.im)};
+}
+
+PH_INLINE vector sub_conjugate(vector a, vector b)
+{
+    return (vector){ph_sub(a.re, b.re), ph_add(a.im, b.im)};
+}
 
 PH_INLINE vector conjugate_of_sub(vector a, vector b)
 {

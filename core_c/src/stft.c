@@ -218,7 +218,8 @@ void ph_stft_synthesise(ph_stft_synthesis *synthesis, const int32_t *spectrum, i
     const int32_t shift = ph_min(ph_clamp(exponent, -64, 64) - raise - 1, PH_STFT_MAX_GAIN_BITS);
 
     if (shift > -31) { /* Anything quieter rounds to silence. */
-        const int32_t *const frame = synthesis->frame + fft->size - span, *const window = synthesis->window_q30;
+        const int32_t *const frame = synthesis->frame + fft->size - span;
+        const int32_t *const window = synthesis->window_q30;
         ph_block_shift(fft->isa, spectrum, words, raise, synthesis->frame);
         ph_fft_inverse(fft, synthesis->frame, synthesis->analysis->scratch);
         overlap_add(fft->isa, frame, window, before_wrap, shift, synthesis->overlap + oldest);

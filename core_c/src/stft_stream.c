@@ -80,7 +80,8 @@ PH_INLINE void to_samples_body(const int16_t *narrow, const int32_t *wide, size_
         for (int32_t n = 0; n < count; n++)
             out[n] = ph_clamp((wide + first)[n], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
 }
-PH_VECTORISED(to_samples, (const int16_t *narrow, const int32_t *wide, size_t first, int32_t count, int32_t *out),
+PH_VECTORISED(to_samples,
+              (const int16_t *narrow, const int32_t *wide, size_t first, int32_t count, int32_t *out),
               (narrow, wide, first, count, out))
 
 static size_t analyse(ph_stft *stft, const int16_t *narrow, const int32_t *wide, size_t frames,
@@ -153,4 +154,7 @@ int32_t ph_stft_delay(const ph_stft *stft)
     return stft->analysis.window == PH_WINDOW_LOW_DELAY ? stft->analysis.hop : stft->analysis.fft.size / 2;
 }
 
-int32_t ph_istft_delay(const ph_istft *istft) { return istft->syntheses[0].span - istft->tables.analysis.hop; }
+int32_t ph_istft_delay(const ph_istft *istft)
+{
+    return istft->syntheses[0].span - istft->tables.analysis.hop;
+}
