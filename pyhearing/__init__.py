@@ -9,10 +9,11 @@ if TYPE_CHECKING:
     from pyhearing.enhancer import Enhancer
     from pyhearing.enhancing import enhance, enhance_file
     from pyhearing.fitting import Fitting
+    from pyhearing.link import simulate
     from pyhearing.locating import locate
     from pyhearing.tracking import track
 
-__all__ = ["Enhancer", "Fitting", "InputError", "enhance", "enhance_file", "locate", "track"]
+__all__ = ["Enhancer", "Fitting", "InputError", "enhance", "enhance_file", "locate", "simulate", "track"]
 
 # Imported on first use, so that the command line starts without NumPy.
 _MODULES = {
@@ -21,6 +22,7 @@ _MODULES = {
     "enhance": "enhancing",
     "enhance_file": "enhancing",
     "locate": "locating",
+    "simulate": "link",
     "track": "tracking",
 }
 

@@ -11,13 +11,14 @@ from pyhearing.backends import backend_module, choose_backend
 from pyhearing.backends.settings import EnhancerSettings
 from pyhearing.errors import InputError
 from pyhearing.fitting import Fitting, as_fitting
+from pyhearing.guided import guided_model
 from pyhearing.model import Model
 from pyhearing.options import DEFAULT_SPACING_M, number_in, one_of, spacing_um
 from pyhearing.samples import check_audio, from_core, to_core
 from pyhearing.tracking import DEFAULT_TRACKER
 from pyhearing.tracking import tracker_model as _tracker_model
 
-METHODS = ("iva", "iva-ungated")
+METHODS = ("guided", "iva", "iva-ungated")
 DEFAULT_METHOD = METHODS[0]
 DEFAULT_ATTENUATION_DB = c.PH_DEFAULT_ATTENUATION_CDB / 100
 Look = float | Literal["auto"]
@@ -45,7 +46,9 @@ def _attenuation_cdb(attenuation_db: float) -> int:
     )
 
 
-def _method_model(method: str, path: str | Path | None, spacing_um: int) -> Model | None:
+def _method_model(method: str, path: str | Path | None) -> Model | None:
+    if method == "guided":
+        return guided_model(path)
     if path is not None:
         raise InputError(f"{method} has no model of its own: give a tracker's model as the tracker model")
     return None
@@ -86,7 +89,7 @@ class Enhancer:
         self._channel_shape = (c.PH_EARS,) if self.fitting else ()
         self._settings = EnhancerSettings(
             method,
-            _method_model(method, model, spacing_um(spacing)),
+            _method_model(method, model),
             tracker,
             _tracker_model(tracker, tracker_model),
             self.fitting.table if self.fitting else None,

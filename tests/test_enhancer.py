@@ -13,7 +13,7 @@ from pyhearing.samples import from_core, to_core
 from pyhearing.scenes.scores import si_sdr_db
 from tests.signals import hard_audio, level_db
 
-each_method = pytest.mark.parametrize("method", ["iva"])
+each_method = pytest.mark.parametrize("method", ["guided", "iva"])
 FITTING = Fitting({"left": {250: 30, 4000: 70}, "right": {1000: 50}})
 
 
