@@ -27,8 +27,8 @@ SET_UPS: dict[str, dict[str, Any]] = {
     "asha, 20 ms": {"link": "asha", "packet_ms": 20},
 }
 # Each loses 5% of its packets for good, in bursts averaging three. ASHA must first send its stale packets,
-# so with a buffer of one packet an outage costs twice its length.
-_ASHA_BURSTS = {"burst_loss": 0.025, "burst_packets": 1.45}
+# so with a buffer of one packet an outage of n intervals costs 2n - 1.
+_ASHA_BURSTS = {"burst_loss": 0.035, "burst_packets": 2}
 BURSTS: dict[str, dict[str, Any]] = {
     "le-audio": {"burst_loss": 0.05},
     "le-audio, 7.5 ms": {"burst_loss": 0.05},

@@ -21,18 +21,22 @@ class G722:
     """64 kbit/s. The library has no concealment."""
 
     delay = 22  # Of its two quadrature mirror filters.
+    # Small steps of alternating sign blunt the decoder's predictor, which would otherwise boom after a loss.
+    _WHITENING = b"\x58\xf4" * 4
 
     def __init__(self, frame: int) -> None:
         self._frame = frame
         self._codec = _library("G722", "G722").G722(PH_RATE_HZ, 64_000)  # An encoder and a decoder.
         # The decoder's step size forgets a loss with a time constant of 16 ms.
-        self._repeater, self._guard = PitchRepeater(), RecoveryGuard(frame, recovery=480)
+        self._repeater, self._guard = PitchRepeater(), RecoveryGuard(frame, recovery=480, dip=0.3)
 
     def encode(self, frame: np.ndarray) -> bytes:
         return self._codec.encode(frame)
 
     def decode(self, packet: bytes | None) -> np.ndarray:
         if packet is None:
+            if not self._repeater.missing:
+                self._codec.decode(self._WHITENING)
             return self._guard.concealed(self._repeater.conceal(self._frame))
         frame = np.frombuffer(self._codec.decode(packet), np.int16)
         return self._repeater.resume(self._guard.received(frame))

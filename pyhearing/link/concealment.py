@@ -12,6 +12,7 @@ _HOLD, _FADE = 160, 1600
 _REJOIN = 120
 _REMEMBERED = 640
 _GAIN_RAMP = 16
+_SETTLED = 2560
 
 
 class PitchRepeater:
@@ -20,7 +21,7 @@ class PitchRepeater:
     def __init__(self) -> None:
         self._history = np.zeros(_LONGEST_PERIOD + _MATCHED)
         self._cycle = np.zeros(1)
-        self._missing = 0
+        self.missing = 0  # Samples since the last that was received.
 
     def _last_cycle(self) -> np.ndarray:
         history = self._history
@@ -32,7 +33,7 @@ class PitchRepeater:
         return history[-period:] + step * np.maximum(1 - np.arange(1, period + 1) / (period // 4), 0)
 
     def _repeated(self, frames: int) -> np.ndarray:
-        age = self._missing + np.arange(frames)
+        age = self.missing + np.arange(frames)
         return self._cycle[age % len(self._cycle)] * np.clip(1 - (age - _HOLD) / _FADE, 0, 1)
 
     def _remember(self, frame: np.ndarray) -> np.ndarray:
@@ -40,29 +41,30 @@ class PitchRepeater:
         return frame
 
     def conceal(self, frames: int) -> np.ndarray:
-        if not self._missing:
+        if not self.missing:
             self._cycle = self._last_cycle()
         frame = self._repeated(frames)
-        self._missing += frames
+        self.missing += frames
         return self._remember(frame)
 
     def resume(self, frame: np.ndarray) -> np.ndarray:
-        if self._missing:
+        if self.missing:
             old_share = np.maximum(1 - np.arange(len(frame)) / _REJOIN, 0)
             frame = frame + old_share * (self._repeated(len(frame)) - frame)
-            self._missing = 0
+            self.missing = 0
         return self._remember(frame)
 
 
 class RecoveryGuard:
     """Holds made-up sound to the peak of the last 40 ms received.
 
-    So too for `recovery` samples after a loss, while the decoder is out of step with the encoder.
+    So too for `recovery` samples after a loss, while the decoder is out of step with the encoder. An adaptive
+    decoder may still be a little loud after that, so its gain starts `dip` lower and returns over 160 ms.
     """
 
-    def __init__(self, frame: int, recovery: int) -> None:
+    def __init__(self, frame: int, recovery: int, dip: float = 0) -> None:
         self._received = deque([np.zeros(frame)], maxlen=-(-_REMEMBERED // frame))
-        self._recovery, self._to_recover = recovery, 0
+        self._recovery, self._dip, self._since_loss = recovery, dip, _SETTLED
         self._gain = 1.0
 
     def _allowed_gain(self, frame: np.ndarray) -> np.ndarray:
@@ -72,20 +74,22 @@ class RecoveryGuard:
         lowest = sliding_window_view(allowed, _GAIN_RAMP + 1).min(axis=1)
         return sliding_window_view(lowest, _GAIN_RAMP + 1).mean(axis=1)
 
-    def _scaled(self, frame: np.ndarray, allowed: np.ndarray | float) -> np.ndarray:
+    def _scaled(self, frame: np.ndarray, allowed: np.ndarray) -> np.ndarray:
         gain = np.minimum(allowed, self._gain + np.arange(1, len(frame) + 1) / (2 * _GAIN_RAMP))
         self._gain = gain[-1]
         return frame * gain
 
     def concealed(self, frame: np.ndarray) -> np.ndarray:
-        self._to_recover = self._recovery
+        self._since_loss = 0
         return self._scaled(frame, self._allowed_gain(frame))
 
     def received(self, frame: np.ndarray) -> np.ndarray:
-        if self._to_recover > 0:
-            self._to_recover -= len(frame)
-            frame = self._scaled(frame, self._allowed_gain(frame))
-        elif self._gain < 1:
-            frame = self._scaled(frame, 1.0)
+        if self._since_loss < _SETTLED:
+            ages = (self._since_loss + np.arange(len(frame))) / _SETTLED
+            allowed = 1 - self._dip * np.maximum(1 - ages, 0)
+            if self._since_loss < self._recovery:
+                allowed = np.minimum(allowed, self._allowed_gain(frame))
+            frame = self._scaled(frame, allowed)
+            self._since_loss += len(frame)
         self._received.append(frame)
         return frame
