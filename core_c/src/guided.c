@@ -4,10 +4,7 @@
 #include "stft.h"
 
 #define ONE_Q15 32768
-/* A long filter is solved with each of the first two groups, which have few bins; short ones with the rest. */
-#define LONG_GROUPS (PH_GUIDED_PANEL_BINS / PH_GUIDED_SOLVE_FRAMES)
-
-PH_STATIC_ASSERT(two_groups_solve_each_panel, 2 * LONG_GROUPS == PH_GUIDED_GROUPS);
+#define LONG_HOPS (PH_GUIDED_PANEL_BINS / PH_GUIDED_SOLVE_FRAMES)
 
 static ph_status init(void *state, int32_t spacing_um, const ph_model *model, ph_isa isa)
 {
@@ -30,20 +27,29 @@ static void run_group(ph_guided *guided, int32_t group)
     ph_guided_decide(guided->isa, &guided->network, guided->model->layers, &guided->features, group);
 
     const int16_t *decisions = guided->network.decisions + first * PH_GUIDED_DECISIONS;
-    int16_t shares_q15[PH_GUIDED_GROUP_BANDS * PH_GUIDED_DECISIONS];
-    for (int32_t i = 0; i < PH_GUIDED_GROUP_BANDS * PH_GUIDED_DECISIONS; i++)
-        shares_q15[i] = decisions[i];
-    ph_sigmoid(guided->isa, shares_q15, PH_GUIDED_GROUP_BANDS * PH_GUIDED_DECISIONS);
+    int16_t shares_q15[PH_GUIDED_GROUP_BANDS * PH_GUIDED_SHARES];
+    for (int32_t row = 0; row < PH_GUIDED_GROUP_BANDS; row++)
+        for (int32_t i = 0; i < PH_GUIDED_SHARES; i++)
+            shares_q15[row * PH_GUIDED_SHARES + i] = decisions[row * PH_GUIDED_DECISIONS + i];
+    ph_sigmoid(guided->isa, shares_q15, PH_GUIDED_GROUP_BANDS * PH_GUIDED_SHARES);
     for (int32_t row = 0; row < PH_GUIDED_GROUP_BANDS; row++) {
-        const int32_t low = edges[first + row], high = edges[first + row + 1], at = row * PH_GUIDED_DECISIONS;
-        ph_guided_observe(&guided->wiener, &guided->signals, low, high, shares_q15 + at);
-        ph_guided_post_set(&guided->post, low, high, decisions + at);
+        const int32_t low = edges[first + row], high = edges[first + row + 1];
+        ph_guided_observe(&guided->wiener, &guided->signals, low, high, shares_q15 + row * PH_GUIDED_SHARES);
+        ph_guided_post_set(&guided->post, low, high, decisions + row * PH_GUIDED_DECISIONS);
     }
+}
 
-    const int32_t lane = guided->frame * LONG_GROUPS + group % LONG_GROUPS;
-    const int32_t low = group < LONG_GROUPS ? 0 : PH_GUIDED_PANEL_BINS, high = low ? PH_GUIDED_BINS : PH_GUIDED_PANEL_BINS;
-    for (int32_t bin = low + lane; bin < high; bin += PH_GUIDED_PANEL_BINS)
-        ph_guided_solve(&guided->wiener, bin, !guided->stale_frames);
+/* The first two groups have few bins, so each of their hops has time for a long filter. The next solves the
+ * short filters of the same lanes. */
+static void solve_some(ph_guided *guided)
+{
+    const int32_t lane = guided->frame * LONG_HOPS, remember = !guided->stale_frames;
+    if (guided->phase < LONG_HOPS)
+        ph_guided_solve(&guided->wiener, lane + guided->phase, remember);
+    else if (guided->phase == LONG_HOPS)
+        for (int32_t bin = PH_GUIDED_PANEL_BINS + lane; bin < PH_GUIDED_BINS; bin += PH_GUIDED_PANEL_BINS)
+            for (int32_t next = 0; next < LONG_HOPS; next++)
+                ph_guided_solve(&guided->wiener, bin + next, remember);
 }
 
 static void end_frame(ph_guided *guided, int32_t look_cdeg)
@@ -78,20 +84,21 @@ static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph
     if (steering->recovered)
         guided->stale_frames = PH_GUIDED_SOLVE_FRAMES + 1;
 
+    /* The bin at half the rate only keeps the limit. */
+    const int32_t last = ph_mul(spectra[PH_GUIDED_SIZE], ph_max(guided->floor_q15, guided->dry_q15), 15);
+    out[PH_GUIDED_SIZE] = ph_scale(last, exponent - PH_GUIDED_OUT_EXPONENT);
+    out[PH_GUIDED_SIZE + 1] = 0;
+
     ph_guided_split(guided->isa, &guided->steering, spectra, exponent, &guided->signals);
     ph_guided_filter(guided->isa, &guided->wiener, &guided->signals);
     if (guided->phase < PH_GUIDED_GROUPS)
         run_group(guided, guided->phase);
     else
         end_frame(guided, steering->look_cdeg);
+    solve_some(guided);
     ph_guided_post_run(guided->isa, &guided->post, &guided->signals, guided->model->constants,
                        guided->network.decisions, guided->phase, guided->floor_q15, guided->dry_q15, out);
     guided->phase = (guided->phase + 1) % PH_GUIDED_FRAME_HOPS;
-
-    /* The bin at half the rate only keeps the limit. */
-    const int32_t last = ph_mul(spectra[PH_GUIDED_SIZE], ph_max(guided->floor_q15, guided->dry_q15), 15);
-    out[PH_GUIDED_SIZE] = ph_scale(last, exponent - PH_GUIDED_OUT_EXPONENT);
-    out[PH_GUIDED_SIZE + 1] = 0;
     return PH_GUIDED_OUT_EXPONENT;
 }
 

@@ -1,35 +1,33 @@
-/* Arithmetic on the bins of `guided_types.h`. */
+/* Sums over a band of the guided method, and their levels. */
 #ifndef PH_GUIDED_BINS_H
 #define PH_GUIDED_BINS_H
 
-#include "arith.h"
-#include "guided_types.h"
+#include "guided_lanes.h"
 
-/* One instruction on ARM, scalar or vector: a * b / 2^32. */
-PH_INLINE int32_t ph_mul_high(int32_t a, int32_t b) { return ph_mul(a, b, 32); }
-
-/* The parts of (a + ib) * (c + id) / 2^32. */
-PH_INLINE int32_t ph_mul_re(int32_t a, int32_t b, int32_t c, int32_t d)
+/* Adds Re(a[i] * conj(b[j])), which is at most 2^57, so a band's sum stays below 2^62. */
+PH_INLINE int64_t ph_add_dot(int64_t sum, const ph_guided_spectrum *a, int32_t i, const ph_guided_spectrum *b, int32_t j)
 {
-    return ph_mul_high(a, c) - ph_mul_high(b, d);
+    return sum + ph_wide(a->re[i], b->re[j]) + ph_wide(a->im[i], b->im[j]);
 }
 
-PH_INLINE int32_t ph_mul_im(int32_t a, int32_t b, int32_t c, int32_t d)
+/* The shift that brings a band's sums within 31 bits, from the bitwise OR of its powers. */
+PH_INLINE int32_t ph_band_shift(int64_t powers)
 {
-    return ph_mul_high(a, d) + ph_mul_high(b, c);
+    return ph_bit_length((uint32_t)(powers >> 31) | 1) & 31;
 }
 
-/* From a sum of ph_mul_high(bin, weight) back to a bin, saturating. */
-PH_INLINE int32_t ph_guided_bin(int32_t sum)
+/* log2(x) in Q16 for x >= 0, by straight lines between the powers of two. Zero counts as one. */
+PH_INLINE int32_t ph_rough_level_q16(int32_t x)
 {
-    const int32_t shift = 32 - PH_GUIDED_WEIGHT_BITS;
-    return ph_shl(ph_clamp(sum, -(PH_GUIDED_BIN_LIMIT >> shift), (PH_GUIDED_BIN_LIMIT >> shift) - 1), shift);
+    const int32_t bits = ph_bit_length((uint32_t)x | 1);
+    return ((bits - 2) * 65536) + (int32_t)(((uint32_t)x | 1) << (32 - bits) >> 15);
 }
 
-/* Re(a * conj(b)) at one bin: at most 2^57, so a band's sum stays below 2^62. */
-PH_INLINE int64_t ph_guided_dot(const ph_guided_spectrum *a, const ph_guided_spectrum *b, int32_t bin)
+/* The same within 0.008, by parabolas. */
+PH_INLINE int32_t ph_level_q16(int32_t x)
 {
-    return ph_wide(a->re[bin], b->re[bin]) + ph_wide(a->im[bin], b->im[bin]);
+    const int32_t rough = ph_rough_level_q16(x), t = rough & 0xFFFF;
+    return rough + (((t * (65536 - t)) >> 16) * PH_GUIDED_LOG_BEND_Q16 >> 16);
 }
 
 #endif

@@ -14,55 +14,56 @@ void ph_guided_features_init(ph_guided_features *features, const int32_t *edges,
 }
 
 /* x / 2^range_bits as a feature. Levels are below 2^22. */
-static int8_t of_level(int32_t x_q16, int32_t range_bits)
+PH_INLINE int8_t of_level(int32_t x_q16, int32_t range_bits)
 {
     const int32_t shift = 16 + range_bits - PH_GUIDED_FEATURE_BITS;
-    return ph_sat8((x_q16 + (1 << (shift - 1))) >> shift);
+    return (int8_t)PH_SATURATE((x_q16 + (1 << (shift - 1))) >> shift, 8);
 }
 
 /* (re, im) / 2^level as two features. The divisor is brought below 2^15 and the dividend within 2^23. */
-static void of_ratio(int64_t re, int64_t im, int32_t level_q16, int8_t *out)
+PH_INLINE void of_ratio(int32_t re, int32_t im, int32_t level_q16, int8_t *out)
 {
     const int32_t shift = ph_max((level_q16 >> 16) - 14, 0), divisor = ph_exp2(level_q16 - shift * ONE_Q16);
-    const int32_t parts[2] = {ph_sat32(re >> shift), ph_sat32(im >> shift)};
-    for (int32_t i = 0; i < 2; i++)
-        out[i] = ph_sat8(ph_shl(ph_sat16(parts[i]), PH_GUIDED_FEATURE_BITS) / divisor);
+    out[0] = (int8_t)PH_SATURATE(ph_shl(PH_SATURATE(re >> shift, 17), PH_GUIDED_FEATURE_BITS) / divisor, 8);
+    out[1] = (int8_t)PH_SATURATE(ph_shl(PH_SATURATE(im >> shift, 17), PH_GUIDED_FEATURE_BITS) / divisor, 8);
 }
 
-/* Im(a[i] * conj(b[j])). */
-PH_INLINE int64_t cross(const ph_guided_spectrum *a, int32_t i, const ph_guided_spectrum *b, int32_t j)
+typedef struct {
+    int64_t power, re, im;
+} band_sums;
+
+/* The power of `a`, and the sum of a[k] * conj(b[k - lag]). */
+PH_INLINE band_sums sums_of(const ph_guided_spectrum *a, const ph_guided_spectrum *b, int32_t lag, int32_t low, int32_t high)
 {
-    return ph_wide(a->im[i], b->re[j]) + ph_wide(-a->re[i], b->im[j]);
+    band_sums sums = {0, 0, 0};
+    PH_SHORT_LOOP
+    for (int32_t bin = low; bin < high; bin++) {
+        sums.power = ph_add_dot(sums.power, a, bin, a, bin);
+        sums.re = ph_add_dot(sums.re, a, bin, b, bin - lag);
+        sums.im = sums.im + ph_wide(a->im[bin], b->re[bin - lag]) + ph_wide(-a->re[bin], b->im[bin - lag]);
+    }
+    return sums;
 }
 
 void ph_guided_measure(ph_guided_features *features, const ph_guided_signals *signals, const int32_t *edges,
                        int32_t band, int32_t cosine_q15)
 {
-    const ph_guided_spectrum *x = &signals->first, *y = &signals->filtered, *b = &signals->blocked;
+    const ph_guided_spectrum *x = &signals->first, *y = &signals->filtered;
     const int32_t low = edges[band], high = edges[band + 1];
-    int64_t xx = 0, yy = 0, yx_re = 0, yx_im = 0, bb = 0, bx_re = 0, bx_im = 0, ss = 0, next_re = 0, next_im = 0;
-    for (int32_t bin = low; bin < high; bin++) {
-        xx += ph_guided_dot(x, x, bin);
-        yy += ph_guided_dot(y, y, bin);
-        yx_re += ph_guided_dot(y, x, bin);
-        yx_im += cross(y, bin, x, bin);
-    }
-    for (int32_t bin = low; bin < high; bin++) {
-        bb += ph_guided_dot(b, b, bin);
-        bx_re += ph_guided_dot(b, x, bin);
-        bx_im += cross(b, bin, x, bin);
-        ss += ph_guided_dot(&signals->second, &signals->second, bin);
-    }
+    const band_sums yx = sums_of(y, x, 0, low, high), bx = sums_of(&signals->blocked, x, 0, low, high);
     /* The phase from bin to bin tells where in the window the energy lies. */
-    for (int32_t bin = ph_max(low, 1); bin < high; bin++) {
-        next_re += ph_wide(y->re[bin], y->re[bin - 1]) + ph_wide(y->im[bin], y->im[bin - 1]);
-        next_im += cross(y, bin, y, bin - 1);
-    }
+    const band_sums next = sums_of(y, y, 1, ph_max(low, 1), high);
+    const int64_t xx = sums_of(x, x, 0, low, high).power, ss = sums_of(&signals->second, x, 0, low, high).power;
+    /* A quarter of the power of x - y, which is no more than the larger of theirs. */
+    const int64_t quarter = (((xx + yx.power) >> 1) - yx.re) >> 1;
 
-    const int32_t first = ph_log2_q16(xx), filtered = ph_log2_q16(yy), blocked = ph_log2_q16(bb);
-    const int32_t balance = ph_log2_q16(ss) - first;
-    /* Half the power of x - y, which is never negative and fits where the whole would not. */
-    const int32_t removed = ph_log2_q16((xx + yy) / 2 - yx_re) + ONE_Q16;
+    const int64_t reach = (next.re ^ (next.re >> 63)) | (next.im ^ (next.im >> 63));
+    const int32_t shift = ph_band_shift(xx | ss | yx.power | bx.power | reach), offset = shift << 16;
+    const int32_t first = ph_level_q16(ph_take(xx, shift)) + offset;
+    const int32_t filtered = ph_level_q16(ph_take(yx.power, shift)) + offset;
+    const int32_t blocked = ph_level_q16(ph_take(bx.power, shift)) + offset;
+    const int32_t balance = ph_level_q16(ph_take(ss, shift)) + offset - first;
+    const int32_t removed = ph_level_q16(ph_take(quarter, shift)) + offset + 2 * ONE_Q16;
     const int32_t first_mean = features->first_mean[band] += (first - features->first_mean[band]) / features->frames;
     const int32_t filtered_mean = features->filtered_mean[band] += (filtered - features->filtered_mean[band]) / features->frames;
     features->balance_mean[band] += (balance - features->balance_mean[band]) / features->frames;
@@ -78,9 +79,9 @@ void ph_guided_measure(ph_guided_features *features, const ph_guided_signals *si
     out[7] = of_level(filtered_mean - first_mean + 4 * ONE_Q16, 3);
     out[8] = of_level(features->aperture[band], 3);
     out[9] = of_level(cosine_q15, 0);
-    of_ratio(bx_re, bx_im, (blocked + first) >> 1, out + 10);
-    of_ratio(yx_re, yx_im, (filtered + first) >> 1, out + 12);
-    of_ratio(next_re, next_im, filtered + ONE_Q16, out + 14);
+    of_ratio(ph_take(bx.re, shift), ph_take(bx.im, shift), ((blocked + first) >> 1) - offset, out + 10);
+    of_ratio(ph_take(yx.re, shift), ph_take(yx.im, shift), ((filtered + first) >> 1) - offset, out + 12);
+    of_ratio(ph_take(next.re, shift), ph_take(next.im, shift), filtered + ONE_Q16 - offset, out + 14);
 }
 
 void ph_guided_features_advance(ph_guided_features *features, int32_t restart)

@@ -7,7 +7,6 @@
 
 #define PH_GUIDED_MIXED 3     /* `filtered`, `first` and `blocked` */
 #define PH_GUIDED_MAX_RISE 4  /* of a level within a frame, in log2 of power */
-#define PH_GUIDED_LOG_SLOPE_Q15 44125 /* log2(1 + t) is near t * (1.3466 - 0.3466 t) */
 #define PH_GUIDED_OUT_EXPONENT (PH_GUIDED_EXPONENT + 2)
 
 typedef struct {

@@ -1,7 +1,9 @@
 #include "guided_steering.h"
 
-#include "guided_bins.h"
+#include "guided_lanes.h"
 #include "stft.h"
+
+#define SPECTRUM_WORDS PH_STFT_SPECTRUM_WORDS(PH_GUIDED_SIZE)
 
 void ph_guided_steering_init(ph_guided_steering *steering, int32_t spacing_um)
 {
@@ -31,36 +33,34 @@ void ph_guided_steer(ph_guided_steering *steering, int32_t look_cdeg, int32_t ba
     }
 }
 
-PH_INLINE void take_body(const int32_t *restrict bins, int32_t shift, ph_guided_spectrum *restrict out)
-{
-    const int32_t up = ph_max(shift, 0), down = ph_max(-shift, 0), limit = PH_GUIDED_BIN_LIMIT >> up;
-    for (int32_t bin = 0; bin < PH_GUIDED_BINS; bin++) {
-        out->re[bin] = ph_shl(ph_clamp(bins[2 * bin] >> down, -limit, limit), up);
-        out->im[bin] = ph_shl(ph_clamp(bins[2 * bin + 1] >> down, -limit, limit), up);
-    }
-}
-PH_VECTORISED(take, (const int32_t *bins, int32_t shift, ph_guided_spectrum *out), (bins, shift, out))
-
 /* The aligned bin is within 2 * sqrt(2) * 2^28, so each difference is within 2^30. */
-PH_INLINE void subtract_body(const ph_guided_steering *restrict steering, ph_guided_signals *restrict x)
+PH_INLINE void split_body(const ph_guided_steering *restrict steering, const int32_t *restrict spectra,
+                          int32_t down, ph_guided_signals *restrict x)
 {
-    for (int32_t bin = 0; bin < PH_GUIDED_BINS; bin++) {
-        const int32_t re = x->second.re[bin], im = x->second.im[bin], equaliser = steering->equaliser[bin];
-        const int32_t cosine = steering->aligner_q29.re[bin], sine = steering->aligner_q29.im[bin];
-        const int32_t aligned_re = ph_shl(ph_mul_re(re, im, cosine, sine), 3);
-        const int32_t aligned_im = ph_shl(ph_mul_im(re, im, cosine, sine), 3);
-        x->difference.re[bin] = ph_guided_bin(ph_mul_high(x->first.re[bin] - re, equaliser));
-        x->difference.im[bin] = ph_guided_bin(ph_mul_high(x->first.im[bin] - im, equaliser));
-        x->blocked.re[bin] = ph_guided_bin(ph_mul_high(x->first.re[bin] - aligned_re, equaliser));
-        x->blocked.im[bin] = ph_guided_bin(ph_mul_high(x->first.im[bin] - aligned_im, equaliser));
+    for (int32_t bin = 0; bin < PH_GUIDED_BINS; bin += PH_LANES) {
+        ph_lanes first_re, first_im, re, im;
+        ph_load_bins(spectra + 2 * bin, down, &first_re, &first_im);
+        ph_load_bins(spectra + SPECTRUM_WORDS + 2 * bin, down, &re, &im);
+        ph_store(x->first.re + bin, first_re = PH_LANES_SATURATE(first_re, PH_GUIDED_BIN_BITS));
+        ph_store(x->first.im + bin, first_im = PH_LANES_SATURATE(first_im, PH_GUIDED_BIN_BITS));
+        ph_store(x->second.re + bin, re = PH_LANES_SATURATE(re, PH_GUIDED_BIN_BITS));
+        ph_store(x->second.im + bin, im = PH_LANES_SATURATE(im, PH_GUIDED_BIN_BITS));
+        const ph_lanes equaliser = ph_load(steering->equaliser + bin);
+        ph_store(x->difference.re + bin, ph_to_bin(ph_lanes_high(first_re - re, equaliser)));
+        ph_store(x->difference.im + bin, ph_to_bin(ph_lanes_high(first_im - im, equaliser)));
+        const ph_products eighth = ph_product(steering->aligner_q29.re + bin, steering->aligner_q29.im + bin, re, im);
+        ph_store(x->blocked.re + bin, ph_to_bin(ph_lanes_high(first_re - (eighth.plus - eighth.minus) * 8, equaliser)));
+        ph_store(x->blocked.im + bin, ph_to_bin(ph_lanes_high(first_im - eighth.im * 8, equaliser)));
     }
 }
-PH_VECTORISED(subtract, (const ph_guided_steering *steering, ph_guided_signals *x), (steering, x))
+PH_VECTORISED(split, (const ph_guided_steering *steering, const int32_t *spectra, int32_t down, ph_guided_signals *x), (steering, spectra, down, x))
 
-void ph_guided_split(ph_isa isa, const ph_guided_steering *steering, const int32_t *spectra, int32_t exponent,
+void ph_guided_split(ph_isa isa, const ph_guided_steering *steering, int32_t *spectra, int32_t exponent,
                      ph_guided_signals *signals)
 {
-    take(isa, spectra, exponent - PH_GUIDED_EXPONENT, &signals->first);
-    take(isa, spectra + PH_STFT_SPECTRUM_WORDS(PH_GUIDED_SIZE), exponent - PH_GUIDED_EXPONENT, &signals->second);
-    subtract(isa, steering, signals);
+    const int32_t down = PH_GUIDED_EXPONENT - exponent;
+    if (down < 0) /* Only for samples 6 dB or more over full scale. */
+        for (int32_t i = 0; i < 2 * SPECTRUM_WORDS; i++)
+            spectra[i] = ph_shl(PH_SATURATE(spectra[i], PH_GUIDED_BIN_BITS), -down);
+    split(isa, steering, spectra, ph_max(down, 0), signals);
 }

@@ -24,8 +24,8 @@ void ph_guided_steering_init(ph_guided_steering *steering, int32_t spacing_um);
  * the first's, within 2. */
 void ph_guided_steer(ph_guided_steering *steering, int32_t look_cdeg, int32_t balance_q16, int32_t jump);
 
-/* Fills all of `signals` but `filtered`. */
-void ph_guided_split(ph_isa isa, const ph_guided_steering *steering, const int32_t *spectra, int32_t exponent,
+/* Fills all of `signals` but `filtered`. May overwrite `spectra`. */
+void ph_guided_split(ph_isa isa, const ph_guided_steering *steering, int32_t *spectra, int32_t exponent,
                      ph_guided_signals *signals);
 
 #endif

@@ -18,10 +18,11 @@
 /* A bin is the DFT over 2^PH_GUIDED_EXPONENT, clipped where a sine is 4 dB over full scale. The scale is
  * fixed because the filter mixes hops; its rounding noise is near -115 dBFS. */
 #define PH_GUIDED_EXPONENT 6
-#define PH_GUIDED_BIN_LIMIT (1 << 28)
+#define PH_GUIDED_BIN_BITS 29 /* with the sign */
 /* Whatever multiplies a bin is Q27. The filter's weights and the network's gains are within 8. */
 #define PH_GUIDED_WEIGHT_BITS 27
 #define PH_GUIDED_MAX_WEIGHT 8
+#define PH_GUIDED_LOG_BEND_Q16 22715 /* log2(1 + t) is near t + 0.3466 t (1 - t) */
 
 typedef struct {
     int32_t re[PH_GUIDED_BINS], im[PH_GUIDED_BINS];
@@ -35,12 +36,13 @@ typedef struct {
     ph_guided_spectrum filtered;   /* the adaptive filter's output */
 } ph_guided_signals;
 
-/* What the network decides for a band: indices into its int16 outputs, Q10. The first five are logits. */
+/* What the network decides for a band: indices into its int16 outputs, Q10. The first PH_GUIDED_SHARES are logits. */
 #define PH_GUIDED_MASK 0          /* of the post-filter */
 #define PH_GUIDED_TRUST 1         /* how much this frame counts in the filter's statistics, as an amplitude */
 #define PH_GUIDED_FROM_FIRST 2    /* the filter is taught this much of `first`... */
 #define PH_GUIDED_FROM_FILTERED 3 /* ...plus this much of `filtered` */
 #define PH_GUIDED_KEEP 4          /* how much of its statistics the filter keeps */
+#define PH_GUIDED_SHARES 5
 #define PH_GUIDED_GAINS_RE 5      /* complex gains of `filtered`, `first` and `blocked` */
 #define PH_GUIDED_GAINS_IM 8
 #define PH_GUIDED_SLOPES 11 /* of the mask's logit within a frame, against two levels and time */

@@ -34,17 +34,14 @@ typedef struct {
 } ph_guided_panel;
 
 typedef struct {
-    int16_t re[PH_GUIDED_PANEL_BINS], im[PH_GUIDED_PANEL_BINS];
-} ph_guided_samples;
-
-typedef struct {
-    int32_t newest; /* in `history` */
+    int32_t stages[PH_GUIDED_STAGES]; /* where each is in `history` */
     ph_guided_panel history[PH_GUIDED_HISTORY_HOPS][2];
     ph_guided_panel long_weights[PH_GUIDED_TAPS], short_weights[PH_GUIDED_SHORT_PANELS][2];
     /* Row by row, conj(tap i) * tap j for j <= i; a last row has the target in place of tap i. Q22. */
     ph_guided_panel long_sums[PH_GUIDED_PRODUCTS(PH_GUIDED_TAPS)], short_sums[PH_GUIDED_SHORT_PANELS][PH_GUIDED_PRODUCTS(2)];
-    /* This frame's taps, then its target. */
-    ph_guided_samples long_frame[PH_GUIDED_TAPS + 1], short_frame[PH_GUIDED_SHORT_PANELS][3];
+    /* This frame's taps and target: each an int16 real part, with the imaginary part above it. */
+    int32_t first_samples[PH_GUIDED_BINS], difference_samples[PH_GUIDED_BINS], target_samples[PH_GUIDED_BINS];
+    int32_t old_samples[PH_GUIDED_TAPS - 2][PH_GUIDED_PANEL_BINS];
     int16_t keep_q15[PH_GUIDED_BINS];
     int32_t factor[2 * PH_GUIDED_PRODUCTS(PH_GUIDED_TAPS)]; /* scratch */
 } ph_guided_wiener;

@@ -27,7 +27,7 @@ from pyhearing.model import Model
 STFT = (PH_GUIDED_SIZE, c.PH_GUIDED_HOP, c.PH_WINDOW_LOW_DELAY)
 
 _ONE_Q15 = 32768
-_LONG_GROUPS = PH_GUIDED_PANEL_BINS // PH_GUIDED_SOLVE_FRAMES
+_LONG_HOPS = PH_GUIDED_PANEL_BINS // PH_GUIDED_SOLVE_FRAMES
 _SCALARS = ("started", "phase", "frame", "stale_frames", "restart", "floor_q15", "dry_q15")
 
 
@@ -97,11 +97,6 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
             guided_wiener.observe(
                 wiener, signals, edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
             )
-        low, high = (
-            (0, PH_GUIDED_PANEL_BINS) if group < _LONG_GROUPS else (PH_GUIDED_PANEL_BINS, c.PH_GUIDED_BINS)
-        )
-        for k in range(low + now.frame * _LONG_GROUPS + group % _LONG_GROUPS, high, PH_GUIDED_PANEL_BINS):
-            guided_wiener.solve(wiener, k, now.stale_frames == 0)
     else:
         guided_network.advance(state.network, state.layers)
         guided_wiener.advance(wiener)
@@ -109,6 +104,13 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
         now.frame = (now.frame + 1) % PH_GUIDED_SOLVE_FRAMES
         now.stale_frames, now.restart = max(now.stale_frames - 1, 0), 0
         guided_steering.steer(state.steering, look_cdeg, features.balance, np.int64(0))
+    lane = now.frame * _LONG_HOPS
+    if now.phase < _LONG_HOPS:
+        guided_wiener.solve(wiener, lane + now.phase, now.stale_frames == 0)
+    elif now.phase == _LONG_HOPS:
+        for start in range(PH_GUIDED_PANEL_BINS + lane, c.PH_GUIDED_BINS, PH_GUIDED_PANEL_BINS):
+            for k in range(start, start + _LONG_HOPS):
+                guided_wiener.solve(wiener, k, now.stale_frames == 0)
     guided_post.run(state.post, signals, edges, decisions, now.phase, now.floor_q15, now.dry_q15, out)
     now.phase = (now.phase + 1) % c.PH_GUIDED_FRAME_HOPS
 

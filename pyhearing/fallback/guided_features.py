@@ -8,7 +8,7 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BANDS, PH_GUIDED_FEATURE_BITS, PH_GUIDED_FEATURES
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import exp2, log2_q16
-from pyhearing.fallback.guided_types import BLOCKED, FILTERED, FIRST, SECOND, product_sum, quotient
+from pyhearing.fallback.guided_types import BLOCKED, FILTERED, FIRST, SECOND, band_shift, level_q16, product_sum, quotient
 
 _ONE_Q16 = 65536
 _FEATURES = np.dtype(
@@ -32,10 +32,10 @@ def new_features(edges: np.ndarray, phase_step: int) -> Any:
 
 
 @kernel
-def _of_ratio(x: int, level_q16: int) -> int:
-    shift = max((level_q16 >> 16) - 14, 0)
-    dividend = min(max(x >> shift, -32768), 32767) << PH_GUIDED_FEATURE_BITS
-    return quotient(dividend, exp2(level_q16 - shift * _ONE_Q16))
+def _of_ratio(x: int, size_q16: int) -> int:
+    shift = max((size_q16 >> 16) - 14, 0)
+    dividend = min(max(x >> shift, -65536), 65535) << PH_GUIDED_FEATURE_BITS
+    return quotient(dividend, exp2(size_q16 - shift * _ONE_Q16))
 
 
 @kernel
@@ -44,9 +44,13 @@ def measure(features: Any, signals: np.ndarray, edges: np.ndarray, band: int, co
     low, high, same, next_bin = edges[band], edges[band + 1], np.int64(0), np.int64(1)
     xx, yy = product_sum(x, x, low, high, same)[0], product_sum(y, y, low, high, same)[0]
     yx, bx = product_sum(y, x, low, high, same), product_sum(b, x, low, high, same)
-    first, filtered, blocked = log2_q16(xx), log2_q16(yy), log2_q16(product_sum(b, b, low, high, same)[0])
-    balance = log2_q16(product_sum(second, second, low, high, same)[0]) - first
-    removed = log2_q16((xx + yy) // 2 - yx[0]) + _ONE_Q16
+    bb, ss = product_sum(b, b, low, high, same)[0], product_sum(second, second, low, high, same)[0]
+    along = product_sum(y, y, low, high, next_bin)
+    down = band_shift(xx | ss | yy | bb | (along[0] ^ along[0] >> 63) | (along[1] ^ along[1] >> 63))
+    offset = down << 16
+    first, filtered = level_q16(xx >> down) + offset, level_q16(yy >> down) + offset
+    blocked, balance = level_q16(bb >> down) + offset, level_q16(ss >> down) + offset - first
+    removed = level_q16((((xx + yy) >> 1) - yx[0]) >> (down + 1)) + offset + 2 * _ONE_Q16
     means = features.means[band]
     for i, level in enumerate((first, filtered, balance)):
         means[i] += quotient(level - means[i], features.frames)
@@ -70,12 +74,12 @@ def measure(features: Any, signals: np.ndarray, edges: np.ndarray, band: int, co
     ratios = (
         (bx, (blocked + first) >> 1),
         (yx, (filtered + first) >> 1),
-        (product_sum(y, y, low, high, next_bin), filtered + _ONE_Q16),
+        (along, filtered + _ONE_Q16),
     )
     for i, (parts, level) in enumerate(ratios):
         for part in range(2):
             out[len(levels_and_range_bits) + 2 * i + part] = min(
-                max(_of_ratio(parts[part], level), -128), 127
+                max(_of_ratio(parts[part] >> down, level - offset), -128), 127
             )
 
 

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing.constants import PH_GATE_BITS, PH_GUIDED_BANDS, PH_GUIDED_LOG_SLOPE_Q15
+from pyhearing.constants import PH_GATE_BITS, PH_GUIDED_BANDS
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp
-from pyhearing.fallback.guided_types import FIRST, mul_im, mul_re, product_sum, quotient, to_bin
+from pyhearing.fallback.arith import bit_length
+from pyhearing.fallback.guided_types import FIRST, band_shift, rough_level_q16, mul_im, mul_re, product_sum, quotient, to_bin
 from pyhearing.fallback.layers import sigmoid
 
 _ONE_Q15 = 32768
@@ -22,15 +22,6 @@ POST = np.dtype(
 @kernel
 def _gain_of(decision: int) -> int:
     return min(max(decision, -_GAIN_LIMIT), _GAIN_LIMIT - 1) << (c.PH_GUIDED_WEIGHT_BITS - PH_GATE_BITS)
-
-
-@kernel
-def _level_of(power: int) -> int:
-    shift = max(bit_length(power) - 16, 0)
-    t = max((power >> shift) - _ONE_Q15, 0)
-    return (shift << PH_GATE_BITS) + (
-        t * (PH_GUIDED_LOG_SLOPE_Q15 - (t * (PH_GUIDED_LOG_SLOPE_Q15 - _ONE_Q15) >> 15)) >> 20
-    )
 
 
 @kernel
@@ -59,18 +50,19 @@ def run(
     for band in range(PH_GUIDED_BANDS):
         low, high, decided = edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
         _mix(signals, low, high, decided, mix)
-        power = product_sum(first, first, low, high, same)[0]
-        shift = max(bit_length(power) - 16, 0)
-        divisor = power >> shift
-        dividend = clamp(product_sum(mix, first, low, high, same)[0] >> shift, -8 * divisor, 8 * divisor)
-        along_q12 = quotient(dividend << 12, max(divisor, 1))
+        powers = product_sum(mix, mix, low, high, same)[0], product_sum(first, first, low, high, same)[0]
+        shift = band_shift(powers[0] | powers[1])
+        down = shift + bit_length(powers[1] >> shift >> 15 | 1)
+        dividend = min(max(product_sum(mix, first, low, high, same)[0] >> down, -(2**18)), 2**18 - 1)
+        along_q12 = min(max(quotient(dividend << 12, powers[1] >> down | 1), -32768), 32767)
 
         age = (phase - band // c.PH_GUIDED_GROUP_BANDS) % c.PH_GUIDED_FRAME_HOPS
         change = decided[c.PH_GUIDED_SLOPES + 2] * (age << (PH_GATE_BITS - 1))
-        for i, level in enumerate((_level_of(product_sum(mix, mix, low, high, same)[0]), _level_of(power))):
+        for i, power in enumerate(powers):
+            level = rough_level_q16(power >> shift) + (shift << 16)
             if age == 0:
                 post.decided_levels[band, i] = level
-            rise = min(max(level - post.decided_levels[band, i], -_RISE_LIMIT), _RISE_LIMIT - 1)
+            rise = min(max((level - post.decided_levels[band, i]) >> 6, -_RISE_LIMIT), _RISE_LIMIT - 1)
             change += decided[c.PH_GUIDED_SLOPES + i] * rise
 
         mask_q30 = sigmoid(decided[c.PH_GUIDED_MASK] + (change >> PH_GATE_BITS)) * (_ONE_Q15 - dry_q15)

@@ -45,11 +45,11 @@ def steer(steering: Any, look_cdeg: int, balance_q16: int, jump: int) -> None:
 @kernel
 def split(steering: Any, spectra: np.ndarray, exponent: int, x: np.ndarray) -> None:
     up, down = max(exponent - c.PH_GUIDED_EXPONENT, 0), max(c.PH_GUIDED_EXPONENT - exponent, 0)
-    limit, aligner = c.PH_GUIDED_BIN_LIMIT >> up, steering.aligner_q29
+    limit, aligner = 1 << (c.PH_GUIDED_BIN_BITS - 1), steering.aligner_q29
     for k in range(PH_GUIDED_BINS):
         for part in range(2):
             for signal, word in ((FIRST, 2 * k + part), (SECOND, 2 * k + part + len(spectra) // 2)):
-                x[signal, part, k] = min(max(spectra[word] >> down, -limit), limit) << up
+                x[signal, part, k] = min(max(spectra[word] >> down << up, -limit), limit - 1)
         factors = x[SECOND, 0, k], x[SECOND, 1, k], aligner[0, k], aligner[1, k]
         for part, aligned in enumerate((mul_re(*factors), mul_im(*factors))):
             first, equaliser = x[FIRST, part, k], steering.equaliser[k]

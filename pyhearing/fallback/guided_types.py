@@ -1,13 +1,18 @@
-"""Twin of `guided_types.h` and `guided_bins.h`. A spectrum is `(2, bins)`: real parts, then imaginary."""
+"""Twin of `guided_types.h`, `guided_lanes.h` and `guided_bins.h`.
+
+A spectrum is `(2, bins)`: real parts, then imaginary.
+"""
 
 import numpy as np
 
-from pyhearing.constants import PH_GUIDED_BIN_LIMIT, PH_GUIDED_BINS, PH_GUIDED_WEIGHT_BITS
+from pyhearing.constants import PH_GUIDED_BIN_BITS, PH_GUIDED_BINS, PH_GUIDED_LOG_BEND_Q16, PH_GUIDED_WEIGHT_BITS
 from pyhearing.fallback import kernel
+from pyhearing.fallback.arith import bit_length
 
 # The members of `ph_guided_signals`. The post-filter mixes the first three.
 FILTERED, FIRST, BLOCKED, DIFFERENCE, SECOND = range(5)
 _SHIFT = 32 - PH_GUIDED_WEIGHT_BITS
+_SUM_LIMIT = 1 << (PH_GUIDED_BIN_BITS - 1 - _SHIFT)
 
 
 def new_spectra(count: int) -> np.ndarray:
@@ -26,7 +31,25 @@ def mul_im(a: int, b: int, c: int, d: int) -> int:
 
 @kernel
 def to_bin(total: int) -> int:
-    return min(max(total, -(PH_GUIDED_BIN_LIMIT >> _SHIFT)), (PH_GUIDED_BIN_LIMIT >> _SHIFT) - 1) << _SHIFT
+    return min(max(total, -_SUM_LIMIT), _SUM_LIMIT - 1) << _SHIFT
+
+
+@kernel
+def band_shift(powers: int) -> int:
+    return bit_length(powers >> 31 | 1)
+
+
+@kernel
+def rough_level_q16(x: int) -> int:
+    bits = bit_length(x | 1)
+    return (bits - 2) * 65536 + ((x | 1) << (32 - bits) >> 15)
+
+
+@kernel
+def level_q16(x: int) -> int:
+    rough = rough_level_q16(x)
+    t = rough & 0xFFFF
+    return rough + ((t * (65536 - t) >> 16) * PH_GUIDED_LOG_BEND_Q16 >> 16)
 
 
 @kernel

@@ -7,8 +7,8 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BINS, PH_GUIDED_HISTORY_HOPS, PH_GUIDED_TAPS
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp, exp2, log2_q16, rsqrt_q28, scale64
-from pyhearing.fallback.guided_types import DIFFERENCE, FILTERED, FIRST, mul_im, mul_re, to_bin
+from pyhearing.fallback.arith import bit_length, clamp, exp2, rsqrt_q28, scale64
+from pyhearing.fallback.guided_types import DIFFERENCE, FILTERED, FIRST, band_shift, level_q16, mul_im, mul_re, to_bin
 from pyhearing.fallback.layers import sigmoid
 
 _SAMPLE_LIMIT = 1 << c.PH_GUIDED_SAMPLE_BITS
@@ -68,13 +68,20 @@ def _sample_of(x: int, up: int, scale: int) -> int:
 @kernel
 def observe(wiener: Any, signals: np.ndarray, low: int, high: int, decisions: np.ndarray) -> None:
     """`decisions` are the band's, before their sigmoids."""
-    energy = 1 << (c.PH_GUIDED_LEAST_ENERGY_BITS - 4)
+    now, before = 1 << c.PH_GUIDED_LEAST_ENERGY_BITS, 0
     for k in range(low, high):
+        older = 0
         for tap in range(_taps_of(k)):
-            for x in _tap(wiener, k, tap):
-                energy += (x >> 2) * (x >> 2)
+            re, im = _tap(wiener, k, tap)
+            if tap < 2:
+                now += re * re + im * im
+            else:
+                older += re * re + im * im
+        before += older >> 4
 
-    size_q16 = (log2_q16(energy) >> 1) + (2 << 16)
+    energy = (now >> 4) + before
+    shift = band_shift(energy)
+    size_q16 = (level_q16(energy >> shift) + ((shift + 4) << 16)) >> 1
     up = max(29 - (size_q16 >> 16), 0)
     trust = sigmoid(np.int64(decisions[c.PH_GUIDED_TRUST]))
     scale = exp2(((c.PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16) * trust >> 15
@@ -140,6 +147,6 @@ def solve(wiener: Any, k: int, remember: bool) -> None:
             re -= factor[j, i, 0] * solved[j, 0] + factor[j, i, 1] * solved[j, 1]
             im -= factor[j, i, 0] * solved[j, 1] - factor[j, i, 1] * solved[j, 0]
         for part, x in enumerate((re, im)):
-            weight = clamp(x >> factor[i, i, 0], -limit, limit) * factor[i, i, 1] >> 28
-            solved[i, part] = clamp(weight, -limit, limit)
+            weight = clamp(x >> factor[i, i, 0], -limit, limit - 1) * factor[i, i, 1] >> 28
+            solved[i, part] = clamp(weight, -limit, limit - 1)
             wiener.weights[k, i, part] = solved[i, part] << (c.PH_GUIDED_WEIGHT_BITS - _SOLVED_BITS)
