@@ -11,9 +11,10 @@ from torch import Tensor
 from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BINS, PH_GUIDED_FRAME_HOPS, PH_GUIDED_HOP, PH_GUIDED_SIZE
 from pyhearing.reference.stft import analysis_window, synthesis_window
+from pyhearing.scenes.pair import PairScene
 from quantize.recipes.guided.bands import to_bins
 from quantize.recipes.guided.features import Features
-from quantize.recipes.guided.network import GuidedNetwork
+from quantize.recipes.guided.network import GuidedNetwork, trained_network
 from quantize.recipes.guided.post import post_filter
 from quantize.recipes.guided.wiener import PAST_HOPS, Wiener
 
@@ -43,7 +44,7 @@ def enhance(
     spacing_m: Tensor,
     floor: float = DEFAULT_FLOOR,
 ) -> Tensor:
-    """`mixture` is `(streams, 2, blocks * BLOCK_SAMPLES)`, near unit level; `looks_deg` is `(streams, blocks)`.
+    """`mixture` is `(streams, 2, blocks * BLOCK_SAMPLES)`, and `looks_deg` `(streams, blocks)`.
 
     The result is in step with the first microphone, and one hop shorter.
     """
@@ -83,3 +84,11 @@ def enhance(
         wiener.adapt(pair, x * to_bins(from_first) + y * to_bins(from_filtered), trust, keep[:, -1])
     rising, falling = torch.cat(pieces, 1).chunk(2, -1)
     return (rising[:, 1:] + falling[:, :-1]).flatten(1)
+
+
+def enhance_in_float(scene: PairScene) -> np.ndarray:
+    """The shipped weights in float, given the angle. The scene must be a whole number of blocks long."""
+    mixture = torch.tensor(scene.mixture.T)[None]
+    looks_deg = torch.full((1, mixture.shape[2] // BLOCK_SAMPLES), float(scene.angle_deg))
+    with torch.no_grad():
+        return enhance(trained_network(), mixture, looks_deg, torch.tensor([scene.spacing_m]))[0].numpy()

@@ -7,6 +7,7 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BANDS, PH_GUIDED_GROUP_BANDS, PH_GUIDED_GROUPS
 from quantize.layers import Dense, Fixed, Gru
 from quantize.recipes.guided.recurrence import gru_states
+from quantize.weights import CHECKOUT, TRAINED_DIR, load_float
 
 # Untrained, it averages the filter's output with the first microphone, and the filter forgets slowly.
 _FIRST_DECISIONS = {
@@ -51,7 +52,7 @@ class GuidedNetwork(nn.Module):
         return torch.zeros(streams, self.whole.width), torch.zeros(streams * PH_GUIDED_BANDS, self.band.width)
 
     def forward(self, features: Tensor, state: tuple[Tensor, Tensor]) -> tuple[Tensor, tuple[Tensor, Tensor]]:
-        """`(frames, streams, bands, features)` to `(frames, streams, bands, decisions)`, and the next state."""
+        """`(frames, streams, bands, features)` to the same with decisions last, and the next state."""
         frames, streams = features.shape[:2]
         groups = features.view(frames, streams, PH_GUIDED_GROUPS, -1).unbind(2)
         summaries = [layer(group) for layer, group in zip(self.summary, groups, strict=True)]
@@ -65,3 +66,10 @@ class GuidedNetwork(nn.Module):
         inputs = torch.cat([features, shared[:, :, :-2], shared[:, :, 2:], context], -1)
         bands, band_state = _states(self.band, inputs.flatten(1, 2), state[1])
         return self.head(bands[1:]).unflatten(1, (streams, -1)), (whole_state, band_state)
+
+
+def trained_network() -> GuidedNetwork:
+    """With the float weights behind the shipped model."""
+    network = GuidedNetwork()
+    load_float(network, CHECKOUT / TRAINED_DIR / "guided.safetensors")
+    return network

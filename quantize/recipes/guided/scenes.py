@@ -1,4 +1,4 @@
-"""Training scenes, mixed on the fly from a slowly renewed pool of rooms with sounds already played in them."""
+"""Training scenes, mixed on the fly from a slowly renewed pool of rooms with sounds played in them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

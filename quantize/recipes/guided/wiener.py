@@ -231,7 +231,7 @@ class _Adapt(torch.autograd.Function):
 
 
 class Wiener:
-    """`pair` is `first` and `difference` over a block and the PAST_HOPS before it: `(streams, 2, hops, bins)`."""
+    """`pair` is `first` and `difference` over PAST_HOPS and a block: `(streams, 2, hops, bins)`."""
 
     def __init__(self, streams: int) -> None:
         self._sums = torch.zeros(streams, _TARGET + 1, PH_GUIDED_TAPS, PH_GUIDED_BINS, dtype=torch.cfloat)
@@ -242,7 +242,7 @@ class Wiener:
         return _Filter.apply(self._weights, pair)
 
     def adapt(self, pair: Tensor, targets: Tensor, trust: Tensor, keep: Tensor) -> None:
-        """`targets` is `(streams, frames, bins)`, `trust` `(streams, frames, bands)`, `keep` `(streams, bands)`."""
+        """`targets` has each frame's bins, `trust` each frame's bands, and `keep` the bands."""
         energies = torch.zeros(targets.shape)
         for_each_stream(_add_energies, pair, energies)
         weighting = to_bins(trust**2 / (band_sums(energies) + TINY))
