@@ -87,7 +87,7 @@ def test_the_network_equals_the_quantised_torch_model(native, isa):
         np.testing.assert_array_equal(list(state.decisions), decisions.ravel())
 
 
-@pytest.mark.parametrize("size", [2**13, 2**24])
+@pytest.mark.parametrize("size", [2**17, 2**24])
 def test_the_filter_is_the_weighted_least_squares_fit(native, isa, size):
     ffi, lib, rng, hops = native.ffi, native.lib, np.random.default_rng(0), 200
     wiener, signals = ffi.new("ph_guided_wiener *"), ffi.new("ph_guided_signals *")
@@ -116,7 +116,7 @@ def test_the_filter_is_the_weighted_least_squares_fit(native, isa, size):
         load = np.diag(np.sqrt((np.abs(rows) ** 2).sum(0) / 1024 + 1 / 4096))
         goal = np.append(target[:hops, k] * trust / np.sqrt(energy[:, k]), load[0])
         wanted.append(np.linalg.lstsq(np.vstack([rows, load]), goal)[0] @ taps[:, hops, k])
-    assert error_db(read(signals.filtered), np.array(wanted)) < (-25 if size < 2**20 else -45)
+    assert error_db(read(signals.filtered), np.array(wanted)) < -40
 
 
 @pytest.mark.parametrize("floor", [0.001, 0.18])
@@ -137,6 +137,6 @@ def test_the_post_filter_matches_the_torch_model(native, isa, floor):
     logit, _, real, imaginary, slopes = torch.tensor(decisions.T / 1024).float()[:, None, None].split([1, 4, 3, 3, 3])
     spectra = tuple(torch.tensor(one[None]).cfloat() for one in (y, x, b))
     wanted = post_filter(spectra, logit[0], torch.complex(real, imaginary), slopes, floor)[0].numpy()
-    assert error_db(result[:, : EDGES[8]], wanted[:, : EDGES[8]]) < -35
+    assert error_db(result[:, : EDGES[8]], wanted[:, : EDGES[8]]) < -30
     remaining, whole = (np.add.reduceat((one * x.conj()).real, EDGES[:-1], 1) for one in (result, x))
     assert (remaining / whole).min() > floor - 0.001

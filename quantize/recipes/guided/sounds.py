@@ -55,7 +55,7 @@ def _machine(rng: np.random.Generator) -> np.ndarray:
 
 
 def noise(corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
-    if rng.random() < 0.35:
+    if rng.random() < 0.35 or not corpus.noises:
         return _machine(rng).astype(np.complex64)
     source = corpus.pick_noise(MACHINE_NOISES if rng.random() < 0.4 else (), rng)
     return _played(source, 2 ** rng.uniform(-0.6, 0.7), rng) * colour(5, rng)
