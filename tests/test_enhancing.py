@@ -46,8 +46,8 @@ def test_strided_and_read_only_input_is_left_alone(pair16, dtype):
 
 @pytest.mark.parametrize("rate", [8000, 22050, 44100, 48000, 96000])
 def test_other_rates_keep_the_quality_and_the_timing(still_scene, usual_gain_db, rate):
-    output = enhance(soxr.resample(still_scene.mixture, 16000, rate), rate)
-    gain = gain_db(soxr.resample(output, rate, 16000), still_scene.mixture, still_scene.reference)
+    pair, reference = (soxr.resample(x, 16000, rate) for x in (still_scene.mixture, still_scene.reference))
+    gain = gain_db(*(soxr.resample(x, rate, 16000) for x in (enhance(pair, rate), pair, reference)))
     assert gain == pytest.approx(usual_gain_db, abs=1)
 
 
@@ -62,17 +62,17 @@ def test_the_length_and_the_tail_are_kept(rate, frames):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "undo", "loss_db"),
+    ("spoil", "loss_db"),
     [
-        (lambda x: x * 0.03, lambda y: y, 0.5),
-        (lambda x: x + np.array([0.05, -0.02]), lambda y: y - y[32000:].mean(), 1),
-        (lambda x: x * [1, 0.7], lambda y: y, 2),
-        (lambda x: (x * 12).clip(-1, 1), lambda y: y, 3),
+        (lambda x: x * 0.03, 0.5),
+        (lambda x: x + np.array([0.05, -0.02]), 1),
+        (lambda x: x * [1, 0.7], 2),
+        (lambda x: (x * 12).clip(-1, 1), 3),
     ],
     ids=["-60 dBFS", "DC offset", "3 dB apart", "clipped"],
 )
-def test_quality_degrades_gently(still_scene, usual_gain_db, spoil, undo, loss_db):
-    output = undo(enhance(spoil(still_scene.mixture), 16000))
+def test_quality_degrades_gently(still_scene, usual_gain_db, spoil, loss_db):
+    output = enhance(spoil(still_scene.mixture), 16000)
     assert gain_db(output, still_scene.mixture, still_scene.reference) > usual_gain_db - loss_db
 
 

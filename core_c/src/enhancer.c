@@ -174,6 +174,8 @@ static void run_hop(ph_enhancer *enhancer)
 {
     const ph_method *method = enhancer->method;
     watch_microphones(enhancer, method->hop);
+    for (int channel = 0; channel < 2; channel++)
+        ph_offset_remove(&enhancer->offsets[channel], enhancer->pair + channel, method->hop);
     const int32_t fault = enhancer->monitor.fault;
     if (!fault)
         follow_talker(enhancer, method->hop);

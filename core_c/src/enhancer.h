@@ -1,10 +1,11 @@
-/* The chain around a method: monitor, tracker, analysis, method, synthesis, amplifier. */
+/* The chain around a method: monitor, offset, tracker, analysis, method, synthesis, amplifier. */
 #ifndef PH_ENHANCER_H
 #define PH_ENHANCER_H
 
 #include "amplifier.h"
 #include "method.h"
 #include "monitor.h"
+#include "offset.h"
 
 struct ph_enhancer {
     const ph_method *method;
@@ -14,6 +15,7 @@ struct ph_enhancer {
     ph_stft_analysis analysis;
     ph_stft_synthesis synthesis;
     ph_amplifier amplifier;
+    ph_offset offsets[2];
     ph_monitor monitor;
     ph_steering steering;
     int64_t hops, adapted_hops;

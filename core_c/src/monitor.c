@@ -23,8 +23,10 @@ static void measure_group(ph_monitor *monitor, const int32_t *pair)
         follow(&monitor->level[channel], band[channel]);
     }
     follow(&monitor->slope, ph_abs(slope[0]) + ph_abs(slope[1]));
-    follow(&monitor->unlike[0], ph_abs(band[0] - band[1]) + ph_abs(slope[0] - slope[1]));
-    follow(&monitor->unlike[1], ph_abs(band[0] + band[1]) + ph_abs(slope[0] + slope[1]));
+    const int32_t difference = ph_abs(band[0] - band[1]) + ph_abs(slope[0] - slope[1]);
+    const int32_t sum = ph_abs(band[0] + band[1]) + ph_abs(slope[0] + slope[1]);
+    monitor->difference += (difference - monitor->difference) >> PH_MONITOR_QUICK_SHIFT;
+    monitor->sum += (sum - monitor->sum) >> PH_MONITOR_QUICK_SHIFT;
     follow(&monitor->bass_sum, bass[0] + bass[1]);
     follow(&monitor->bass_difference, bass[0] - bass[1]);
 }
@@ -35,8 +37,8 @@ static ph_fault diagnose(const ph_monitor *monitor, int32_t loud)
     const int is_dead = monitor->fault == PH_FAULT_FIRST_DEAD || monitor->fault == PH_FAULT_SECOND_DEAD;
     if (quiet < PH_MONITOR_DEAD_BELOW && quiet < loud >> (is_dead ? PH_MONITOR_ALIVE_SHIFT : PH_MONITOR_DEAD_SHIFT))
         return quiet == monitor->level[0] ? PH_FAULT_FIRST_DEAD : PH_FAULT_SECOND_DEAD;
-    const int32_t unlike = ph_min(monitor->unlike[0], monitor->unlike[1]);
-    return unlike <= loud >> PH_MONITOR_SAME_SHIFT ? PH_FAULT_DUPLICATE : PH_FAULT_NONE;
+    const int32_t less = ph_min(monitor->difference, monitor->sum), more = ph_max(monitor->difference, monitor->sum);
+    return less < more >> PH_MONITOR_SAME_SHIFT ? PH_FAULT_DUPLICATE : PH_FAULT_NONE;
 }
 
 /* Below 300 Hz any sound reaches both microphones nearly in phase. The slope's share keeps a higher tone,

@@ -8,22 +8,25 @@
 #define PH_MONITOR_GROUP 8
 #define PH_MONITOR_INPUT_SHIFT 6
 #define PH_MONITOR_LEVEL_SHIFT 7 /* levels remember 128 groups, 64 ms */
+#define PH_MONITOR_QUICK_SHIFT 4 /* and those that show a duplicate, 8 ms */
 #define PH_MONITOR_POLES 3
 #define PH_MONITOR_HOLD_FRAMES 1600 /* a recovery or a change of polarity must last 100 ms */
 #define PH_MONITOR_AUDIBLE 256      /* about -95 dBFS: below it nothing is judged */
 #define PH_MONITOR_DEAD_BELOW 24000 /* about -55 dBFS: louder is not dead, whatever wind hits the other */
 #define PH_MONITOR_DEAD_SHIFT 4     /* dead at 24 dB below the other, */
 #define PH_MONITOR_ALIVE_SHIFT 2    /* and alive again within 12 dB */
-#define PH_MONITOR_SAME_SHIFT 9     /* duplicates differ by less than -54 dB */
+#define PH_MONITOR_SAME_SHIFT 10    /* duplicates differ by less than -54 dB */
 
 typedef enum { PH_FAULT_NONE, PH_FAULT_FIRST_DEAD, PH_FAULT_SECOND_DEAD, PH_FAULT_DUPLICATE } ph_fault;
 
 /* All zero at start-up. */
 typedef struct {
     int32_t last_sum[2], low[2][PH_MONITOR_POLES];
-    int32_t level[2];                /* mean magnitudes: each microphone from 200 to 1500 Hz, */
-    int32_t slope, unlike[2];        /* both at high frequencies, their difference and their sum, */
-    int32_t bass_sum, bass_difference; /* and their sum and difference below 300 Hz */
+    /* Mean magnitudes. */
+    int32_t level[2];                  /* each microphone from 200 to 1500 Hz */
+    int32_t slope;                     /* both at high frequencies */
+    int32_t difference, sum;           /* of the two, in both those ranges */
+    int32_t bass_sum, bass_difference; /* below 300 Hz */
     int32_t healthy_frames, opposed_frames;
     int32_t fault;    /* a ph_fault */
     int32_t inverted; /* 1 while the second microphone's sign must be turned */

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.constants import PH_SAMPLE_LIMIT, PH_TRACKER_HOP
-from pyhearing.fallback import amplifier, compressor, kernel, method, monitor, stft, tracker
+from pyhearing.fallback import amplifier, compressor, kernel, method, monitor, offset, stft, tracker
 from pyhearing.fallback.arith import exp2
 
 _COUNTERS = np.dtype([(name, np.int64) for name in ("hops", "adapted_hops", "is_auto", "is_gated", "filled")])
@@ -17,6 +17,7 @@ class Chain(NamedTuple):
     counters: Any
     steering: Any
     monitor: Any
+    offsets: np.ndarray
     tracker: Any
     analysis: np.ndarray
     synthesis: np.ndarray
@@ -41,7 +42,7 @@ def new_chain(stage: ModuleType, state: Any, tracker_state: Any, table: np.ndarr
     counters["is_gated"] = hasattr(stage, "adapted")
     buffers = (np.zeros(n, np.int32) for n in (2 * hop, 2 * (size + 2), size + 2, hop, ears.channels * hop))
     return Chain(
-        counters, steering, watch, tracker_state, analysis, stft.new_synthesis(analysis), ears, *buffers
+        counters, steering, watch, np.zeros((2, 2), np.int32), tracker_state, analysis, stft.new_synthesis(analysis), ears, *buffers
     )
 
 
@@ -83,6 +84,8 @@ def _follow_talker(counters: Any, steering: Any, tracker_state: Any, pair: np.nd
 @kernel
 def _run_hop(chain: Chain, state: Any) -> None:
     _watch_microphones(chain.monitor, chain.steering, chain.pair)
+    for channel in range(2):
+        offset.remove(chain.offsets[channel], chain.pair[channel:])
     fault = chain.monitor.fault
     if not fault:
         _follow_talker(chain.counters, chain.steering, chain.tracker, chain.pair)

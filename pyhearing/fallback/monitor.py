@@ -14,14 +14,13 @@ from pyhearing.constants import (
 from pyhearing.fallback import kernel
 
 NO_FAULT, FIRST_DEAD, SECOND_DEAD, DUPLICATE = range(4)
-_COUNTS = ("bass_sum", "bass_difference", "healthy_frames", "opposed_frames", "fault", "inverted")
+_COUNTS = ("difference", "sum", "bass_sum", "bass_difference", "healthy_frames", "opposed_frames", "fault", "inverted")
 MONITOR = np.dtype(
     [
         ("last_sum", np.int32, 2),
         ("low", np.int32, 2 * PH_MONITOR_POLES),
         ("level", np.int32, 2),
         ("slope", np.int32),
-        ("unlike", np.int32, 2),
         *((name, np.int32) for name in _COUNTS),
     ]
 )
@@ -51,8 +50,9 @@ def _measure_group(monitor: Any, pair: np.ndarray, start: int) -> None:
     band0, slope0, bass0 = _measure_channel(monitor, pair, start, np.int64(0))
     band1, slope1, bass1 = _measure_channel(monitor, pair, start, np.int64(1))
     monitor.slope = _follow(monitor.slope, abs(slope0) + abs(slope1))
-    monitor.unlike[0] = _follow(monitor.unlike[0], abs(band0 - band1) + abs(slope0 - slope1))
-    monitor.unlike[1] = _follow(monitor.unlike[1], abs(band0 + band1) + abs(slope0 + slope1))
+    difference, total = abs(band0 - band1) + abs(slope0 - slope1), abs(band0 + band1) + abs(slope0 + slope1)
+    monitor.difference += (difference - monitor.difference) >> c.PH_MONITOR_QUICK_SHIFT
+    monitor.sum += (total - monitor.sum) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.bass_sum = _follow(monitor.bass_sum, bass0 + bass1)
     monitor.bass_difference = _follow(monitor.bass_difference, bass0 - bass1)
 
@@ -64,8 +64,8 @@ def _diagnose(monitor: Any, loud: int) -> int:
     shift = c.PH_MONITOR_ALIVE_SHIFT if is_dead else c.PH_MONITOR_DEAD_SHIFT
     if quiet < c.PH_MONITOR_DEAD_BELOW and quiet < loud >> shift:
         return FIRST_DEAD if quiet == monitor.level[0] else SECOND_DEAD
-    unlike = min(monitor.unlike[0], monitor.unlike[1])
-    return DUPLICATE if unlike <= loud >> c.PH_MONITOR_SAME_SHIFT else NO_FAULT
+    less, more = min(monitor.difference, monitor.sum), max(monitor.difference, monitor.sum)
+    return DUPLICATE if less < more >> c.PH_MONITOR_SAME_SHIFT else NO_FAULT
 
 
 @kernel

@@ -1,0 +1,22 @@
+/* Removes a microphone's DC offset, slowly enough to leave the phase of speech alone. */
+#ifndef PH_OFFSET_H
+#define PH_OFFSET_H
+
+#include <stdint.h>
+
+#define PH_OFFSET_GROUP 8
+/* The estimate's memory grows from 2^7 groups (64 ms) to 2^11 (1 s). */
+#define PH_OFFSET_FIRST_SHIFT 7
+#define PH_OFFSET_LAST_SHIFT 11
+#define PH_OFFSET_LIMIT ((1 << 27) - 1)
+
+/* All zero at start-up. */
+typedef struct {
+    int32_t offset, groups;
+} ph_offset;
+
+/* One channel of interleaved pairs, in place, within PH_SAMPLE_LIMIT; `frames` is a multiple of the group.
+ * Digital silence stays silent, and starts the estimate afresh. */
+void ph_offset_remove(ph_offset *state, int32_t *samples, int32_t frames);
+
+#endif
