@@ -59,7 +59,7 @@ def _record(corpus: Corpus, kind: str, rooms: int, seconds: float, seed: int) ->
 def _classify(
     base: Database, splitter: model_selection.BaseCrossValidator, seed: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The class given to each frame while it was held out (-1: never), and each split's accuracy in percent."""
+    """The class given to each frame while it was held out (-1: never), and each split's percent right."""
     features, given, scores = paper.features(base.points), np.full(len(base.truth), -1), []
     groups = base.room if "Group" in type(splitter).__name__ else None
     for train, test in splitter.split(features, groups=groups):

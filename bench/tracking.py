@@ -50,9 +50,9 @@ def scene_errors(scene: PairScene, method: str) -> np.ndarray:
     if method in WINDOWS:
         angles_deg = srp_phat_deg(scene.mixture, scene.spacing_m, WINDOWS[method])
     elif method == "float":
-        from quantize.recipes.tracking.steered import float_angles_deg
+        from quantize.recipes.tracking.float_tracker import float_track
 
-        angles_deg = float_angles_deg(scene.mixture, scene.spacing_m)
+        angles_deg = float_track(scene.mixture, scene.spacing_m)[0]
     else:
         angles_deg = tracked(scene.mixture, scene.spacing_m, method)[1]
     return np.where(counted_frames(scene.talker), errors_deg(angles_deg, scene.angle_deg), np.nan)

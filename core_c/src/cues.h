@@ -13,6 +13,8 @@
 #define PH_CUES_BANDS_PER_WIDTH 12
 #define PH_CUES_COUNT 16
 #define PH_CUES_BITS 4
+/* The cue that is a quarter of the band's level over the mean of all. */
+#define PH_CUES_SHAPE 5
 
 /* Running means forget over 2^shift hops. */
 #define PH_CUES_FAST_SHIFT 2

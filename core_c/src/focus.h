@@ -10,13 +10,16 @@
 #define PH_FOCUS_HALF_WIDTH 2
 /* A peak further off than this is another direction. */
 #define PH_FOCUS_NEAR_CDEG 2000
-/* Chances of speech under this count as none. */
-#define PH_FOCUS_QUIET_Q15 8192
+/* The chances of speech needed to refine the direction, to take a first one, and to challenge a settled one.
+ * The last also raises the speech flag. */
+#define PH_FOCUS_FAINT_Q15 8192
+#define PH_FOCUS_FIRST_Q15 16384
+#define PH_FOCUS_SURE_Q15 22938
 /* Times are in hops of sure speech. */
-#define PH_FOCUS_LEAST_PATIENCE_Q15 (3 << 15)
+#define PH_FOCUS_LEAST_PATIENCE_Q15 (4 << 15)
 #define PH_FOCUS_MOST_DOUBT_Q15 (100 << 15)
-#define PH_FOCUS_SWITCH_DOUBT_Q15 (10 << 15)
-#define PH_FOCUS_DOUBT_GAIN 2
+#define PH_FOCUS_SWITCH_DOUBT_Q15 (8 << 15)
+#define PH_FOCUS_DOUBT_GAIN 3
 /* Means forget over 2^shift of them. */
 #define PH_FOCUS_DOUBT_SHIFT 8
 #define PH_FOCUS_GLIDE_SHIFT 3
@@ -30,6 +33,7 @@ typedef struct {
 } ph_focus;
 
 /* `focus` starts zeroed. Sets the angle and the confidence of `direction`. */
-void ph_focus_update(ph_focus *focus, const int32_t *chances_q30, int32_t speech_q15, ph_direction *direction);
+void ph_focus_update(ph_focus *focus, const int32_t *chances_q30, int32_t speech_q15,
+                     ph_direction *direction);
 
 #endif

@@ -74,12 +74,16 @@ static void cast_votes(ph_steered *self)
     const ph_cue_band *bands = self->cues.bands;
     /* Long waves reach both microphones in step, unless one of them is wired backwards. */
     const int is_inverted = bands[0].usual.re + bands[1].usual.re < -(1 << (PH_COEFFICIENT_BITS - 1));
+    int32_t loudest = INT8_MIN;
+    for (int32_t index = 0; index < PH_CUES_BANDS; index++)
+        loudest = ph_max(loudest, self->cues.values[index][PH_CUES_SHAPE]);
     for (int32_t index = 0; index < PH_CUES_BANDS; index++) {
+        const int is_empty = loudest - self->cues.values[index][PH_CUES_SHAPE] > PH_STEERED_EMPTY_STEPS;
         const ph_cue_band *band = &bands[index];
         const int16_t *trust = self->trusts[index];
         const int32_t log2_q16 = ph_shl(trust[0] + self->hints[index], 16 - PH_GATE_BITS);
         const int32_t size_q16 = ph_exp2((16 << 16) + ph_min(log2_q16, PH_STEERED_MAX_LOG2_WEIGHT << 16));
-        const int32_t weight_q16 = is_inverted ? -size_q16 : size_q16;
+        const int32_t weight_q16 = is_empty ? 0 : is_inverted ? -size_q16 : size_q16;
         const int32_t share = trust[1] + self->hints[PH_CUES_BANDS + index];
         int16_t *out = &self->votes[2 * index];
         out[0] = vote(band->now.re, band->usual.re, band->recent.re, share, trust[2], weight_q16);
@@ -89,14 +93,14 @@ static void cast_votes(ph_steered *self)
 
 static void decide(ph_steered *self, ph_direction *direction)
 {
-    int16_t speech = self->hints[PH_STEERED_HINTS - 1];
-    direction->speech = self->cues.live && speech > 0;
+    int16_t speech_q15 = self->hints[PH_STEERED_HINTS - 1];
+    ph_sigmoid(self->belief.isa, &speech_q15, 1);
+    direction->speech = self->cues.live && speech_q15 >= PH_FOCUS_SURE_Q15;
     direction->confidence_q15 = 0;
     if (self->cues.live == 2) {
         cast_votes(self);
         ph_belief_update(&self->belief, self->votes);
-        ph_sigmoid(self->belief.isa, &speech, 1);
-        ph_focus_update(&self->focus, self->belief.chances_q30, speech, direction);
+        ph_focus_update(&self->focus, self->belief.chances_q30, speech_q15, direction);
     }
     if (self->cues.live)
         ph_cues_remember(&self->cues);

@@ -18,6 +18,9 @@
 /* The context adds to the first two of those, [2][bands], and ends with the log odds of speech. */
 #define PH_STEERED_HINTS (2 * PH_CUES_BANDS + 1)
 #define PH_STEERED_MAX_LOG2_WEIGHT 4
+/* A band this many steps of PH_CUES_SHAPE (42 dB) under the loudest holds only what the window leaks from
+ * others, as above 4 kHz in telephone audio. It has no vote. */
+#define PH_STEERED_EMPTY_STEPS 56
 
 /* The layers, in the model's order. The GRU has two. */
 #define PH_STEERED_SQUEEZE 0

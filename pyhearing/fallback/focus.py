@@ -35,7 +35,7 @@ def _find_peak(chances_q30: np.ndarray) -> tuple[int, int]:
 
 
 @kernel
-def _follow(focus: np.record, peak_cdeg: int, weight_q15: int) -> None:
+def _follow(focus: np.record, peak_cdeg: int, weight_q15: int, is_sure: bool) -> None:
     if not focus.support or abs(peak_cdeg - focus.angle) <= c.PH_FOCUS_NEAR_CDEG:
         repelled = min(focus.challenge, weight_q15)
         focus.challenge -= repelled
@@ -43,7 +43,7 @@ def _follow(focus: np.record, peak_cdeg: int, weight_q15: int) -> None:
         focus.support = min(focus.support + weight_q15, c.PH_FOCUS_MOST_DOUBT_Q15)
         memory_q15 = min(focus.support, 1 << (15 + c.PH_FOCUS_GLIDE_SHIFT))
         focus.angle += int((peak_cdeg - focus.angle) * weight_q15 / memory_q15)
-    else:
+    elif is_sure or focus.support < c.PH_FOCUS_LEAST_PATIENCE_Q15:
         focus.challenge += weight_q15
         if focus.challenge > min(focus.support, c.PH_FOCUS_LEAST_PATIENCE_Q15 + focus.doubt):
             focus.doubt += min(focus.support, c.PH_FOCUS_SWITCH_DOUBT_Q15)
@@ -55,9 +55,10 @@ def _follow(focus: np.record, peak_cdeg: int, weight_q15: int) -> None:
 @kernel
 def update(state: np.ndarray, chances_q30: np.ndarray, speech_q15: int, direction: np.ndarray) -> None:
     focus = state[0]
-    if speech_q15 >= c.PH_FOCUS_QUIET_Q15:
+    if speech_q15 >= (c.PH_FOCUS_FAINT_Q15 if focus.support else c.PH_FOCUS_FIRST_Q15):
         peak_cdeg, peak_q15 = _find_peak(chances_q30)
-        _follow(focus, peak_cdeg, (peak_q15 * peak_q15 >> 15) * speech_q15 >> 15)
+        weight_q15 = (peak_q15 * peak_q15 >> 15) * speech_q15 >> 15
+        _follow(focus, peak_cdeg, weight_q15, speech_q15 >= c.PH_FOCUS_SURE_Q15)
         faced = (focus.angle + c.PH_BELIEF_STEP_CDEG // 2) // c.PH_BELIEF_STEP_CDEG
         gap_q15 = _mass_q15(chances_q30, faced, _HALF_WIDTH + 1) - focus.confidence
         focus.confidence += gap_q15 * speech_q15 >> (15 + c.PH_FOCUS_GLIDE_SHIFT)

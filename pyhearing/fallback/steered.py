@@ -61,10 +61,14 @@ def _vote(now: int, usual: int, recent: int, usual_share: int, recent_share: int
 def _cast_votes(self: Steered) -> None:
     bands = self.cues.bands
     is_inverted = bands[0].usual_re + bands[1].usual_re < -(1 << (c.PH_COEFFICIENT_BITS - 1))
+    shapes, loudest = self.cues.values[c.PH_CUES_SHAPE :: c.PH_CUES_COUNT], -128
+    for shape in shapes:
+        loudest = max(loudest, shape)
     for index in range(_BANDS):
         band, trust = bands[index], self.trusts[index * c.PH_STEERED_TRUSTS :]
         log2_q16 = (trust[0] + self.hints[index]) << (16 - c.PH_GATE_BITS)
         size_q16 = exp2((16 << 16) + min(log2_q16, c.PH_STEERED_MAX_LOG2_WEIGHT << 16))
+        size_q16 *= loudest - shapes[index] <= c.PH_STEERED_EMPTY_STEPS
         weight_q16, share = -size_q16 if is_inverted else size_q16, trust[1] + self.hints[_BANDS + index]
         self.votes[2 * index] = _vote(band.now_re, band.usual_re, band.recent_re, share, trust[2], weight_q16)
         self.votes[2 * index + 1] = _vote(
@@ -81,10 +85,10 @@ def estimate(self: Steered, net: Network, hop: np.ndarray, direction: np.ndarray
         return
     cues.measure(self.cues)
     _run_network(self, net)
-    odds = int64(self.hints[-1])
-    direction[1] = odds > 0
+    speech_q15 = sigmoid(int64(self.hints[-1]))
+    direction[1] = speech_q15 >= c.PH_FOCUS_SURE_Q15
     if live == 2:
         _cast_votes(self)
         belief.update(self.belief, self.votes)
-        focus.update(self.focus, self.belief.chances_q30, sigmoid(odds), direction)
+        focus.update(self.focus, self.belief.chances_q30, speech_q15, direction)
     cues.remember(self.cues)

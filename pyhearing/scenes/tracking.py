@@ -61,7 +61,7 @@ class TrackingRoom:
         """A talker who spends an equal time at each angle of `path_deg`. `angle_deg` is the last."""
         frames = round(seconds * PH_RATE_HZ)
         (talker,) = corpus.pick_talkers(1, rng)
-        others = Corpus(tuple(one for one in corpus.talkers if one != talker), corpus.noises)
+        others = Corpus(tuple(one for one in corpus.talkers if one != talker) or (talker,), corpus.noises)
         leg = np.arange(frames) * len(path_deg) // frames
         speech = talker.excerpt(frames, rng)
         legs = [(speech * (leg == index), self.talkers[angle]) for index, angle in enumerate(path_deg)]

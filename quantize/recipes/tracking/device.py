@@ -17,11 +17,16 @@ _DELAYS_S = np.linspace(-1e-3, 1e-3, 401)
 _RADIANS_PER_S = 2 * np.pi * CENTRES_HZ
 
 
-def _direct_phasors(taps: np.ndarray) -> np.ndarray:
-    """The unit cross-spectrum of the first 3 ms, in each band."""
+def direct_part(taps: np.ndarray) -> np.ndarray:
+    """A `(taps, 2)` response from just before its direct sound until 3 ms after."""
     size = np.abs(taps).max(1)
     arrival = int(np.argmax(size > size.max() / 2))
-    direct = taps[max(arrival - _LEAD_TAPS, 0) : arrival + _DIRECT_TAPS]
+    return taps[max(arrival - _LEAD_TAPS, 0) : arrival + _DIRECT_TAPS]
+
+
+def _direct_phasors(taps: np.ndarray) -> np.ndarray:
+    """The unit cross-spectrum of the direct sound, in each band."""
+    direct = direct_part(taps)
     first, second = direct.T @ np.exp(-1j * np.outer(np.arange(len(direct)) / PH_RATE_HZ, _RADIANS_PER_S))
     return np.exp(1j * np.angle(first * second.conj()))
 

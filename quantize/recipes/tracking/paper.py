@@ -1,5 +1,7 @@
 """The 13-8-7 network of Reddy et al. (2018): one of seven directions, from 20 ms of cross-correlation."""
 
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,13 +12,29 @@ from pyhearing import constants as c
 from pyhearing.options import DEFAULT_SPACING_M
 from pyhearing.reference import gcc, paper
 from pyhearing.scenes.corpus import Split
+from pyhearing.scenes.tracking import NOISE_KINDS, TrackingRoom, counted_frames
 from quantize.layers import Dense, Fixed
 from quantize.recipe import Batch, Data, Draw, Recipe
+from quantize.recipes.tracking.device import direct_part
 from quantize.recipes.tracking.listening import draw_test_scene
-from quantize.recipes.tracking.scenes import scene_maker
 
-_SCENES_PER_ROOM = 12
+_ROOMS = {"train": 20, "validation": 4, "test": 4}
+_SCENES_PER_ROOM = 35
 _BATCH_FRAMES = 1024
+
+
+def _rooms(data: Data, split: Split, rng: np.random.Generator) -> Iterator[TrackingRoom]:
+    """Like the paper's rooms, or drawn from the device's responses. One in four has no reverberation."""
+    responses, spacing_m = data.responses(split), data.spacing_m or DEFAULT_SPACING_M
+    for index in range(_ROOMS[split]):
+        if responses:
+            drawn = [responses[place] for place in rng.permutation(len(responses))]
+            noises = [drawn[place].taps for place in rng.integers(len(drawn), size=4)]
+            yield TrackingRoom({one.angle_deg: one.taps for one in drawn}, noises, spacing_m, np.nan)
+        else:
+            room = TrackingRoom.random(rng.uniform(0.17, 0.4), rng, spacing_m)
+            direct = {angle: direct_part(taps) for angle, taps in room.talkers.items()}
+            yield room if index % 4 else replace(room, talkers=direct)
 
 
 class PaperNetwork(nn.Module):
@@ -46,12 +64,15 @@ class PaperRecipe(Recipe):
         return PaperNetwork()
 
     def batches(self, data: Data, split: Split) -> Draw:
-        rooms, spacing_m = 32 if split == "train" else 6, data.spacing_m or DEFAULT_SPACING_M
-        scenes = map(scene_maker(data, split, rooms, spacing_m), range(rooms * _SCENES_PER_ROOM))
-        parts = [
-            (gcc.points(one.mixture, spacing_m)[one.speech == 1], one.angle_deg[one.speech == 1])
-            for one in scenes
-        ]
+        """Frames of speech in the paper's three noises, from -5 dB to nearly clean."""
+        corpus, rng = data.corpus(split), np.random.default_rng([data.seed, *split.encode()])
+        parts = []
+        for room in _rooms(data, split, rng):
+            for angle in np.resize(rng.permutation(list(room.talkers)), _SCENES_PER_ROOM):
+                kind, snr_db = rng.choice(NOISE_KINDS), rng.exponential(9) - 5
+                scene = room.scene(corpus, [angle], kind, snr_db, rng, seconds=2)
+                found = gcc.points(scene.mixture, room.spacing_m)[counted_frames(scene.talker)]
+                parts.append((found, np.full(len(found), angle)))
         points, angles_deg = map(np.concatenate, zip(*parts, strict=True))
         features = torch.from_numpy(paper.features(points)).float()
         classes = torch.from_numpy(paper.nearest_class(angles_deg))

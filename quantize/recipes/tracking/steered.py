@@ -10,6 +10,7 @@ from torch import Tensor, nn
 
 from pyhearing import constants as c
 from pyhearing.reference import belief, cues
+from pyhearing.reference.focus import SURE
 from pyhearing.scenes.corpus import Split
 from pyhearing.scenes.tracking import TOLERANCE_DEG
 from quantize.layers import Dense, Fixed, Gru
@@ -27,12 +28,16 @@ _GROUPS_PER_BATCH = 3
 _SPEECH_WEIGHT = 0.4
 
 
-def network_inputs(audio: Sequence[np.ndarray], phases: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+def network_inputs(
+    audio: Sequence[np.ndarray], phases: np.ndarray, rounded: bool = True
+) -> tuple[Tensor, Tensor, Tensor]:
     """For scenes of one length, with their `(scenes, angles, bands)` phases: cues, coherences and phases."""
     logs, coherence = (np.stack(part, 1) for part in zip(*map(cues.bands, audio), strict=True))
     phases = phases.astype(np.float32)
     values, coherences = cues.cues(logs, coherence, np.cos(phases).mean(1))
-    steps = np.rint(values * 2**c.PH_CUES_BITS).clip(-128, 127).astype(np.int8)
+    steps = values * 2**c.PH_CUES_BITS
+    if rounded:  # As in the core, and a quarter of the memory.
+        steps = np.rint(steps).clip(-128, 127).astype(np.int8)
     # (scenes, now / usual / recent, re / im, frames, bands)
     parts = torch.view_as_real(torch.from_numpy(coherences)).permute(1, 3, 4, 0, 2).half()
     return torch.from_numpy(steps).transpose(0, 1).contiguous(), parts.contiguous(), torch.from_numpy(phases)
@@ -71,11 +76,13 @@ class SteeredNetwork(nn.Module):
 
     def forward(self, steps: Tensor, coherences: Tensor, phases: Tensor) -> tuple[Tensor, Tensor]:
         """The chances `(scenes, frames, angles)` and the log odds of speech `(scenes, frames)`."""
-        values = steps.float().mul_(2.0**-c.PH_CUES_BITS)
+        values = steps.to(torch.float32, copy=True).mul_(2.0**-c.PH_CUES_BITS)
         context, _ = self.gru(self.embed(self.squeeze(values).flatten(2)))
         weight_hint, share_hint, speech = self.hint(context).split(_BANDS, -1)
         log2_weight, usual_share, recent_share = self.trust(self.band(values)).movedim(-1, 0).contiguous()
         weight = (log2_weight + weight_hint).clamp(max=c.PH_STEERED_MAX_LOG2_WEIGHT).exp2()
+        shapes = steps[..., c.PH_CUES_SHAPE].float()
+        weight = weight * (shapes.amax(-1, keepdim=True) - shapes <= c.PH_STEERED_EMPTY_STEPS)
         now, usual, recent = coherences.float().unbind(1)
         fresh = now - (usual_share + share_hint)[:, None] * usual - recent_share[:, None] * recent
         return filter_belief(weight[:, None] * fresh, phases), speech[..., 0]
@@ -133,8 +140,8 @@ class SteeredRecipe(Recipe):
         errors_deg = (chances.new_tensor(belief.ANGLES_DEG)[chances.argmax(-1)] - angle_deg).abs()
         shares = {
             f"belief within {TOLERANCE_DEG} degrees, %": errors_deg[speech == 1] <= TOLERANCE_DEG,
-            "speech found, %": odds[speech == 1] > 0,
-            "noise called speech, %": odds[speech == 0] > 0,
+            "speech found, %": odds[speech == 1].sigmoid() >= SURE,
+            "noise called speech, %": odds[speech == 0].sigmoid() >= SURE,
         }
         return {name: 100 * flags.sum().item() / max(len(flags), 1) for name, flags in shares.items()}
 

@@ -1,0 +1,142 @@
+"""`pyhearing.track`, `Tracker` and `pyhearing track`."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+import pyhearing
+from pyhearing import track_plot
+from pyhearing.cli import main
+from pyhearing.model import MODELS_DIR, save_model, shipped_model
+from pyhearing.scenes.voices import synthetic_speech
+from pyhearing.tracking import TRACKERS, Frame, Tracker
+from tests.pairs import plane_wave, with_hiss
+
+AUDIO = np.rint(with_hiss(plane_wave(np.pad(synthetic_speech()[:40000], (8000, 0)), 60)) * 32768).astype(
+    np.int16
+)
+
+
+def median_angle(frames):
+    return np.median([frame.angle for frame in frames if frame.speech])
+
+
+@pytest.mark.parametrize("method", TRACKERS)
+def test_every_method_finds_a_talker(method):
+    frames = pyhearing.track(AUDIO, 16000, method=method)
+    assert [frame.time for frame in frames] == [hop / 50 for hop in range(1, 151)]
+    assert not any(frame.speech for frame in frames[:25])
+    assert abs(median_angle(frames) - 60) < 1.5
+    assert abs(median_angle(pyhearing.track(AUDIO[:, ::-1], 16000, method=method)) - 120) < 1.5
+
+
+@pytest.mark.parametrize("method", TRACKERS)
+@pytest.mark.parametrize("value", [0, 0.5])
+def test_silence_has_no_speech_and_no_angle(method, value):
+    assert {frame[1:] for frame in pyhearing.track(np.full((3200, 2), value, float), 16000, method)} == {
+        (None, False, 0)
+    }
+
+
+@pytest.mark.parametrize("frames", [0, 319, 320, 639])
+def test_only_whole_hops_give_estimates(frames):
+    assert len(pyhearing.track(AUDIO[:frames], 16000)) == frames // 320
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 48000])
+def test_other_rates_give_the_same_direction(rate):
+    frames = pyhearing.track(soxr.resample(AUDIO / 32768, 16000, rate), rate)
+    assert len(frames) == 150 and abs(median_angle(frames) - 60) < 2
+
+
+def test_sample_types_give_the_same_result():
+    expected = pyhearing.track(AUDIO, 16000)
+    for audio in (AUDIO.astype(np.int32) << 16, AUDIO / 32768, np.asfortranarray(AUDIO / np.float32(32768))):
+        assert pyhearing.track(audio, 16000) == expected
+
+
+def test_the_stream_equals_the_function_and_resets():
+    stream, expected = Tracker(), pyhearing.track(AUDIO, 16000)
+    padded = np.pad(AUDIO, ((0, stream.delay), (0, 0)))
+    for _ in range(2):
+        assert [
+            frame for block in np.split(padded, [0, 1, 700, 9000]) for frame in stream.process(block)
+        ] == expected
+        stream.reset()
+
+
+@pytest.mark.parametrize(
+    ("audio", "options", "cause"),
+    [
+        (AUDIO.T, {}, "transpose"),
+        (AUDIO[:, 0], {}, "mono"),
+        (AUDIO * np.nan, {}, "NaN"),
+        (AUDIO, {"method": "music"}, "choose from steered"),
+        (AUDIO, {"spacing": 13}, "spacing"),
+        (AUDIO, {"backend": "gpu"}, "backend"),
+        (AUDIO, {"model": MODELS_DIR / "paper.safetensors"}, "needs a steered model"),
+        (AUDIO, {"method": "gcc", "model": MODELS_DIR / "paper.safetensors"}, "takes no model"),
+    ],
+)
+def test_bad_input_is_named(audio, options, cause):
+    with pytest.raises(ValueError, match=cause):
+        pyhearing.track(audio, 16000, **options)
+
+
+def test_a_model_of_another_shape_is_refused(tmp_path):
+    save_model(
+        replace(shipped_model("steered"), constants=np.ones(5, np.int32)), tmp_path / "odd.safetensors"
+    )
+    with pytest.raises(ValueError, match="5 constants"):
+        Tracker(model=tmp_path / "odd.safetensors")
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    soundfile.write("in.wav", AUDIO[:, [1, 1, 0]], 16000)
+    return tmp_path
+
+
+def test_the_command_prints_json_and_draws(folder, capsys):
+    assert main(["track", "in.wav", "--channels", "2,0", "--json", "--plot", "track.png"]) == 0
+    printed = [
+        (one["time"], one["angle"], one["speech"]) for one in json.loads(capsys.readouterr().out)["frames"]
+    ]
+    assert printed == [frame[:3] for frame in pyhearing.track(AUDIO, 16000)]
+    assert (folder / "track.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_command_prints_a_row_every_half_second(folder, capsys):
+    assert main(["track", "in.wav", "--channels", "2,0", "--method", "gcc"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
+    assert len(rows) == 6 and rows[0] == ["0.50", "-", "0.00", "0%"] and rows[2][:2] == ["1.50", "60.4"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["in.wav"],
+        ["none.wav"],
+        ["nan.wav", "--plot", "a.png"],
+        ["in.wav", "--channels", "0,2", "--plot", "in.wav"],
+    ],
+)
+def test_a_failed_command_prints_one_line_and_leaves_nothing(folder, capsys, arguments):
+    soundfile.write("nan.wav", np.concatenate([AUDIO / 32768, [[np.nan, 0]]]), 16000, "FLOAT")
+    assert main(["track", *arguments, "--json"]) == 2
+    out, error = capsys.readouterr()
+    assert not out and len(error.splitlines()) == 1
+    assert sorted(path.name for path in folder.iterdir()) == ["in.wav", "nan.wav"]
+
+
+def test_a_long_plot_is_thinned_but_every_frame_passes(tmp_path, monkeypatch):
+    monkeypatch.setattr(track_plot, "_MOST_FRAMES", 8)
+    frames = [Frame(hop / 50, hop, True, 1) for hop in range(100)]
+    assert list(track_plot.plotted(frames, tmp_path / "long.svg", truth_deg=np.arange(100))) == frames
+    assert (tmp_path / "long.svg").exists()
