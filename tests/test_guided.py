@@ -29,13 +29,17 @@ HOPS = st.tuples(
 def hard_spectra(kind, hops, rng):
     peak = 2**30 * 2 // 3
     noise = rng.integers(-peak, peak, (hops, 2, WORDS))
-    return {
-        "noise": noise,
-        "corner": np.sign(noise) * peak,
-        "steady": np.full_like(noise, -peak),
-        "twins": noise[:, [0, 0]] - np.sign(noise),
-        "one bin": noise >> 28 * (np.arange(WORDS) // 2 != rng.integers(WORDS // 2)),
-    }[kind].reshape(hops, -1).astype(np.int32)
+    return (
+        {
+            "noise": noise,
+            "corner": np.sign(noise) * peak,
+            "steady": np.full_like(noise, -peak),
+            "twins": noise[:, [0, 0]] - np.sign(noise),
+            "one bin": noise >> 28 * (np.arange(WORDS) // 2 != rng.integers(WORDS // 2)),
+        }[kind]
+        .reshape(hops, -1)
+        .astype(np.int32)
+    )
 
 
 @settings(max_examples=8)
@@ -49,12 +53,18 @@ def test_twins_agree_on_any_spectra(native, isa, stretches, spacing_um):
     assert native.lib.ph_method_guided.init(state, spacing_um, model.pointer, isa) == 0
     outputs = np.zeros((2, WORDS), np.int32)
     for kind, exponent, look_cdeg, hops in stretches:
-        steering = np.array([(look_cdeg, rng.choice([0, 9000, 32767]), 1, rng.integers(32768), 0)], method.STEERING)
+        steering = np.array(
+            [(look_cdeg, rng.choice([0, 9000, 32767]), 1, rng.integers(32768), 0)], method.STEERING
+        )
         for spectra in hard_spectra(kind, hops, rng):
             steering["recovered"] = rng.random() < 0.005
             guided.enhance(twin, spectra, exponent, steering[0], outputs[0])
             native.lib.ph_method_guided.enhance(
-                state, native.pointer(spectra), exponent, ffi.from_buffer("ph_steering *", steering), native.pointer(outputs[1])
+                state,
+                native.pointer(spectra),
+                exponent,
+                ffi.from_buffer("ph_steering *", steering),
+                native.pointer(outputs[1]),
             )
             assert np.array_equal(*outputs)
 
@@ -101,7 +111,9 @@ def test_changes_of_look_and_limit_do_not_click():
     """A click would put energy far above a low tone."""
     tone = 0.05 * np.sin(2 * np.pi * 300 * (np.arange(48000)[:, None] - [0, 3]) / 16000)
     stream, outputs = Enhancer("guided", look=60), []
-    for block, look, limit_db in zip(np.split(tone, 6), [60, 60, 180, 0, 0, 120], [15, 15, 0, 60, 0, 15], strict=True):
+    for block, look, limit_db in zip(
+        np.split(tone, 6), [60, 60, 180, 0, 0, 120], [15, 15, 0, 60, 0, 15], strict=True
+    ):
         stream.look, stream.max_attenuation_db = look, limit_db
         outputs.append(stream.process(block))
     assert np.abs(np.diff(np.concatenate(outputs)[8000:], 4)).max() < 0.05 / 100

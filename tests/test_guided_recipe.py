@@ -32,15 +32,25 @@ def assert_gradients_match_differences(function, inputs):
 
     for index, gradient in enumerate(torch.autograd.grad(measure(*inputs), inputs)):
         step = 0.003 * gradient / gradient.abs().max()
-        above, below = (measure(*inputs[:index], inputs[index] + s, *inputs[index + 1 :]) for s in (step, -step))
-        assert (above - below).item() / 2 == pytest.approx((gradient.conj() * step).real.sum().item(), rel=0.02)
+        above, below = (
+            measure(*inputs[:index], inputs[index] + s, *inputs[index + 1 :]) for s in (step, -step)
+        )
+        assert (above - below).item() / 2 == pytest.approx(
+            (gradient.conj() * step).real.sum().item(), rel=0.02
+        )
 
 
 def test_the_fast_gru_is_torchs():
-    layer, x, state = torch.nn.GRU(5, 8), torch.randn(7, 3, 5, requires_grad=True), torch.randn(3, 8, requires_grad=True)
+    layer, x, state = (
+        torch.nn.GRU(5, 8),
+        torch.randn(7, 3, 5, requires_grad=True),
+        torch.randn(3, 8, requires_grad=True),
+    )
     weights, results = torch.randn(7, 3, 8), []
     for outputs in (layer(x, state[None])[0], gru_states(layer, x, state)[1:]):
-        results.append([outputs, *torch.autograd.grad((outputs * weights).sum(), [x, state, *layer.parameters()])])
+        results.append(
+            [outputs, *torch.autograd.grad((outputs * weights).sum(), [x, state, *layer.parameters()])]
+        )
     torch.testing.assert_close(*results, atol=1e-3, rtol=1e-3)
 
 
@@ -72,7 +82,9 @@ def test_training_rooms_sound_like_pyroomacoustics():
     room = PairRoom.random(0.3, 0.13, np.random.default_rng(0))
     absorption = 0.161 / (2 * np.sum(1 / room.size_m) * room.t60_s)
     ours = TrainingRoom(room, np.full(3, np.sqrt(1 - absorption)), np.zeros((2, 2))).response(40, 1.2)
-    ours, theirs = (np.fft.rfft(one, 8192, axis=0)[150:3000].ravel() for one in (ours, room.responses([(40, 1.2)])[0]))
+    ours, theirs = (
+        np.fft.rfft(one, 8192, axis=0)[150:3000].ravel() for one in (ours, room.responses([(40, 1.2)])[0])
+    )
     assert abs(np.vdot(ours, theirs)) > 0.98 * np.linalg.norm(ours) * np.linalg.norm(theirs)
 
 
@@ -93,7 +105,10 @@ def test_measured_responses_replace_the_rooms_and_training_lowers_the_loss():
     recipe = GuidedRecipe()
     network, losses = recipe.network(), []
     optimiser = recipe.optimiser(network)
-    batch = tuple(torch.tensor(one).float()[None] for one in (mixture[:, :16000], target[:16000], looks_deg[:5], spacing_m))
+    batch = tuple(
+        torch.tensor(one).float()[None]
+        for one in (mixture[:, :16000], target[:16000], looks_deg[:5], spacing_m)
+    )
     for _ in range(8):
         optimiser.zero_grad()
         losses.append(recipe.loss(network, batch))

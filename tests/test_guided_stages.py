@@ -44,7 +44,10 @@ def test_steering_blocks_the_look_direction_and_equalises_the_difference(native,
     steering, signals = native.ffi.new("ph_guided_steering *"), native.ffi.new("ph_guided_signals *")
     native.lib.ph_guided_steering_init(steering, round(spacing_m * 1e6))
     native.lib.ph_guided_steer(steering, angle_deg * 100, 65536, 1)
-    first, aperture = noise(np.random.default_rng(0), size=2**26), RADIANS_PER_BIN_AND_M * spacing_m * np.arange(128)
+    first, aperture = (
+        noise(np.random.default_rng(0), size=2**26),
+        RADIANS_PER_BIN_AND_M * spacing_m * np.arange(128),
+    )
     second = np.sqrt(2) * first * np.exp(-1j * aperture * np.cos(np.radians(angle_deg)))
     spectra = np.pad([first, second], ((0, 0), (0, 1))).view(float).astype(np.int32)
     native.lib.ph_guided_split(isa, steering, native.pointer(spectra), 0, signals)
@@ -54,7 +57,9 @@ def test_steering_blocks_the_look_direction_and_equalises_the_difference(native,
 
 def test_features_match_the_torch_model(native):
     ffi, lib, rng, frames = native.ffi, native.lib, np.random.default_rng(0), 80
-    steering, features, signals = (ffi.new(f"ph_guided_{name} *") for name in ("steering", "features", "signals"))
+    steering, features, signals = (
+        ffi.new(f"ph_guided_{name} *") for name in ("steering", "features", "signals")
+    )
     lib.ph_guided_steering_init(steering, 50000)
     lib.ph_guided_features_init(features, EDGES, steering.phase_step)
     x, second, b, y = noise(rng, 4, frames) * 2 ** rng.integers(0, 3, (4, frames, 1))
@@ -107,7 +112,9 @@ def test_the_filter_is_the_weighted_least_squares_fit(native, isa, size):
         if hop < hops:
             write(signals, filtered=target[hop])
             for low in range(0, PH_GUIDED_BINS, 8):
-                lib.ph_guided_observe(wiener, signals, low, low + 8, [0, int(trust[hop] * 32768), 0, 32767, 0])
+                lib.ph_guided_observe(
+                    wiener, signals, low, low + 8, [0, int(trust[hop] * 32768), 0, 32767, 0]
+                )
             lib.ph_guided_wiener_advance(isa, wiener)
 
     energy = (np.abs(taps[:, :hops]) ** 2).sum(0).reshape(hops, -1, 8).sum(-1).repeat(8, -1)
@@ -123,7 +130,11 @@ def test_the_filter_is_the_weighted_least_squares_fit(native, isa, size):
 def test_the_post_filter_matches_the_torch_model(native, isa, floor):
     """The first group's bands, whose frames start when the torch model's do."""
     ffi, lib, rng = native.ffi, native.lib, np.random.default_rng(0)
-    post, signals, out = ffi.new("ph_guided_post *"), ffi.new("ph_guided_signals *"), np.zeros((5, 256), np.int32)
+    post, signals, out = (
+        ffi.new("ph_guided_post *"),
+        ffi.new("ph_guided_signals *"),
+        np.zeros((5, 256), np.int32),
+    )
     y, x, b = noise(rng, 3, PH_GUIDED_FRAME_HOPS)
     decisions = rng.integers(-400, 400, (PH_GUIDED_BANDS, PH_GUIDED_DECISIONS), np.int16)
     for band in range(PH_GUIDED_BANDS):
@@ -131,10 +142,19 @@ def test_the_post_filter_matches_the_torch_model(native, isa, floor):
     for hop, row in enumerate(out):
         write(signals, filtered=y[hop], first=x[hop], blocked=b[hop])
         lib.ph_guided_post_run(
-            isa, post, signals, EDGES, native.pointer(decisions), hop, int(floor * 32768), 0, native.pointer(row)
+            isa,
+            post,
+            signals,
+            EDGES,
+            native.pointer(decisions),
+            hop,
+            [int(floor * 32768), 0, 0],
+            native.pointer(row),
         )
     result = out.astype(float).view(complex) * 2 ** (c.PH_GUIDED_OUT_EXPONENT - c.PH_GUIDED_EXPONENT)
-    logit, _, real, imaginary, slopes = torch.tensor(decisions.T / 1024).float()[:, None, None].split([1, 4, 3, 3, 3])
+    logit, _, real, imaginary, slopes = (
+        torch.tensor(decisions.T / 1024).float()[:, None, None].split([1, 4, 3, 3, 3])
+    )
     spectra = tuple(torch.tensor(one[None]).cfloat() for one in (y, x, b))
     wanted = post_filter(spectra, logit[0], torch.complex(real, imaginary), slopes, floor)[0].numpy()
     assert error_db(result[:, : EDGES[8]], wanted[:, : EDGES[8]]) < -30

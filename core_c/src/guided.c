@@ -16,6 +16,7 @@ static ph_status init(void *state, int32_t spacing_um, const ph_model *model, ph
     ph_guided_steering_init(&guided->steering, spacing_um);
     ph_guided_features_init(&guided->features, model->constants, guided->steering.phase_step);
     ph_guided_wiener_init(&guided->wiener);
+    ph_guided_guard_init(&guided->guard);
     return PH_OK;
 }
 
@@ -96,8 +97,11 @@ static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph
     else
         end_frame(guided, steering->look_cdeg);
     solve_some(guided);
+    const ph_guided_limits limits = {guided->floor_q15, guided->dry_q15, guided->guard.extra_q15};
     ph_guided_post_run(guided->isa, &guided->post, &guided->signals, guided->model->constants,
-                       guided->network.decisions, guided->phase, guided->floor_q15, guided->dry_q15, out);
+                       guided->network.decisions, guided->phase, limits, out);
+    if (guided->phase >= LONG_HOPS)
+        ph_guided_guard_listen(&guided->guard, &guided->signals.first, out, guided->floor_q15);
     guided->phase = (guided->phase + 1) % PH_GUIDED_FRAME_HOPS;
     return PH_GUIDED_OUT_EXPONENT;
 }

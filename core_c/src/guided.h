@@ -2,6 +2,7 @@
 #ifndef PH_GUIDED_H
 #define PH_GUIDED_H
 
+#include "guided_guard.h"
 #include "guided_network.h"
 #include "guided_post.h"
 #include "guided_public.h"
@@ -29,6 +30,7 @@ typedef struct {
     ph_guided_network network;
     ph_guided_wiener wiener;
     ph_guided_post post;
+    ph_guided_guard guard;
 } ph_guided;
 
 #endif

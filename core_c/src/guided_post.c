@@ -86,7 +86,7 @@ PH_INLINE void scale_body(const ph_guided_post *restrict post, const ph_guided_s
 PH_VECTORISED(scale, (const ph_guided_post *post, const ph_guided_spectrum *first, int32_t *out), (post, first, out))
 
 void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signals *signals, const int32_t *edges,
-                        const int16_t *decisions, int32_t phase, int32_t floor_q15, int32_t dry_q15, int32_t *out)
+                        const int16_t *decisions, int32_t phase, ph_guided_limits limits, int32_t *out)
 {
     const ph_guided_spectrum *first = &signals->first;
     mix(isa, post, signals);
@@ -95,9 +95,9 @@ void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signal
         measure(post, first, edges, decisions, group, phase - group + (phase < group ? PH_GUIDED_FRAME_HOPS : 0));
     ph_sigmoid(isa, post->masks, PH_GUIDED_BANDS);
     for (int32_t band = 0; band < PH_GUIDED_BANDS; band++) {
-        const int32_t mask_q30 = post->masks[band] * (ONE_Q15 - dry_q15);
-        const int32_t lacking_q15 = floor_q15 - (((mask_q30 >> 15) * post->along_q12[band]) >> 12);
-        const int32_t direct_q30 = ph_clamp(lacking_q15, dry_q15, 2 * ONE_Q15 - 1) << 15;
+        const int32_t mask_q30 = post->masks[band] * (ONE_Q15 - limits.dry_q15);
+        const int32_t lacking_q15 = limits.floor_q15 - (((mask_q30 >> 15) * post->along_q12[band]) >> 12);
+        const int32_t direct_q30 = ph_min(ph_max(lacking_q15, limits.dry_q15) + limits.extra_q15, 2 * ONE_Q15 - 1) << 15;
         PH_SHORT_LOOP
         for (int32_t bin = edges[band], end = edges[band + 1]; bin < end; bin++) {
             post->mask_q30[bin] = mask_q30;

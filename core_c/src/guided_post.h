@@ -20,9 +20,16 @@ typedef struct {
 /* Takes a band's new decisions, for the bins from `low` to before `high`. */
 void ph_guided_post_set(ph_guided_post *post, int32_t low, int32_t high, const int16_t *decisions);
 
-/* Every hop. `phase` counts the hops of a frame. Of each band of `first`, at least `floor_q15` remains, and
- * the share `dry_q15` is left untouched. `out` is interleaved, with the exponent PH_GUIDED_OUT_EXPONENT. */
+/* How much of `first` is in the output. */
+typedef struct {
+    int32_t floor_q15; /* at least this in each band */
+    int32_t dry_q15;   /* this share is left untouched */
+    int32_t extra_q15; /* and this is added */
+} ph_guided_limits;
+
+/* Every hop. `phase` counts the hops of a frame. `out` is interleaved, within 2^28, and has the exponent
+ * PH_GUIDED_OUT_EXPONENT. */
 void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signals *signals, const int32_t *edges,
-                        const int16_t *decisions, int32_t phase, int32_t floor_q15, int32_t dry_q15, int32_t *out);
+                        const int16_t *decisions, int32_t phase, ph_guided_limits limits, int32_t *out);
 
 #endif

@@ -13,6 +13,7 @@ from pyhearing.constants import (
 )
 from pyhearing.fallback import (
     guided_features,
+    guided_guard,
     guided_network,
     guided_post,
     guided_steering,
@@ -21,7 +22,7 @@ from pyhearing.fallback import (
     layers,
 )
 from pyhearing.fallback.arith import clamp, scale
-from pyhearing.fallback.guided_types import SECOND, new_spectra
+from pyhearing.fallback.guided_types import FIRST, SECOND, new_spectra
 from pyhearing.model import Model
 
 STFT = (PH_GUIDED_SIZE, c.PH_GUIDED_HOP, c.PH_WINDOW_LOW_DELAY)
@@ -41,6 +42,7 @@ class Guided(NamedTuple):
     network: Any
     wiener: Any
     post: Any
+    guard: Any
 
 
 def make_state(spacing_um: int, model: Model) -> Guided:
@@ -55,6 +57,7 @@ def make_state(spacing_um: int, model: Model) -> Guided:
         np.zeros(1, guided_network.NETWORK)[0],
         guided_wiener.new_wiener(),
         np.zeros(1, guided_post.POST)[0],
+        guided_guard.new_guard(),
     )
 
 
@@ -111,7 +114,10 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
         for start in range(PH_GUIDED_PANEL_BINS + lane, c.PH_GUIDED_BINS, PH_GUIDED_PANEL_BINS):
             for k in range(start, start + _LONG_HOPS):
                 guided_wiener.solve(wiener, k, now.stale_frames == 0)
-    guided_post.run(state.post, signals, edges, decisions, now.phase, now.floor_q15, now.dry_q15, out)
+    limits = now.floor_q15, now.dry_q15, state.guard.extra_q15
+    guided_post.run(state.post, signals, edges, decisions, now.phase, limits, out)
+    if now.phase >= _LONG_HOPS:
+        guided_guard.listen(state.guard, signals[FIRST], out, now.floor_q15)
     now.phase = (now.phase + 1) % c.PH_GUIDED_FRAME_HOPS
 
     last = spectra[PH_GUIDED_SIZE] * max(now.floor_q15, now.dry_q15) >> 15

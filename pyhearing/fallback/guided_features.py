@@ -8,7 +8,16 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BANDS, PH_GUIDED_FEATURE_BITS, PH_GUIDED_FEATURES
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import exp2, log2_q16
-from pyhearing.fallback.guided_types import BLOCKED, FILTERED, FIRST, SECOND, band_shift, level_q16, product_sum, quotient
+from pyhearing.fallback.guided_types import (
+    BLOCKED,
+    FILTERED,
+    FIRST,
+    SECOND,
+    band_shift,
+    level_q16,
+    product_sum,
+    quotient,
+)
 
 _ONE_Q16 = 65536
 _FEATURES = np.dtype(

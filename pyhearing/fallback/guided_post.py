@@ -8,7 +8,16 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GATE_BITS, PH_GUIDED_BANDS
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length
-from pyhearing.fallback.guided_types import FIRST, band_shift, rough_level_q16, mul_im, mul_re, product_sum, quotient, to_bin
+from pyhearing.fallback.guided_types import (
+    FIRST,
+    band_shift,
+    rough_level_q16,
+    mul_im,
+    mul_re,
+    product_sum,
+    quotient,
+    to_bin,
+)
 from pyhearing.fallback.layers import sigmoid
 
 _ONE_Q15 = 32768
@@ -42,10 +51,10 @@ def run(
     edges: np.ndarray,
     decisions: np.ndarray,
     phase: int,
-    floor_q15: int,
-    dry_q15: int,
+    limits: tuple[int, int, int],
     out: np.ndarray,
 ) -> None:
+    floor_q15, dry_q15, extra_q15 = limits
     mix, first, same = post.mix[:], signals[FIRST], np.int64(0)
     for band in range(PH_GUIDED_BANDS):
         low, high, decided = edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
@@ -67,7 +76,7 @@ def run(
 
         mask_q30 = sigmoid(decided[c.PH_GUIDED_MASK] + (change >> PH_GATE_BITS)) * (_ONE_Q15 - dry_q15)
         lacking_q15 = floor_q15 - ((mask_q30 >> 15) * along_q12 >> 12)
-        direct_q30 = min(max(lacking_q15, dry_q15), 2 * _ONE_Q15 - 1) << 15
+        direct_q30 = min(max(lacking_q15, dry_q15) + extra_q15, 2 * _ONE_Q15 - 1) << 15
         for k in range(low, high):
             for part in range(2):
                 out[2 * k + part] = (mix[part, k] * mask_q30 >> 32) + (first[part, k] * direct_q30 >> 32)

@@ -5,7 +5,12 @@ A spectrum is `(2, bins)`: real parts, then imaginary.
 
 import numpy as np
 
-from pyhearing.constants import PH_GUIDED_BIN_BITS, PH_GUIDED_BINS, PH_GUIDED_LOG_BEND_Q16, PH_GUIDED_WEIGHT_BITS
+from pyhearing.constants import (
+    PH_GUIDED_BIN_BITS,
+    PH_GUIDED_BINS,
+    PH_GUIDED_LOG_BEND_Q16,
+    PH_GUIDED_WEIGHT_BITS,
+)
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length
 

@@ -8,7 +8,16 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BINS, PH_GUIDED_HISTORY_HOPS, PH_GUIDED_TAPS
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length, clamp, exp2, rsqrt_q28, scale64
-from pyhearing.fallback.guided_types import DIFFERENCE, FILTERED, FIRST, band_shift, level_q16, mul_im, mul_re, to_bin
+from pyhearing.fallback.guided_types import (
+    DIFFERENCE,
+    FILTERED,
+    FIRST,
+    band_shift,
+    level_q16,
+    mul_im,
+    mul_re,
+    to_bin,
+)
 from pyhearing.fallback.layers import sigmoid
 
 _SAMPLE_LIMIT = 1 << c.PH_GUIDED_SAMPLE_BITS

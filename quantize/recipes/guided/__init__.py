@@ -14,7 +14,7 @@ from pyhearing.scenes.corpus import Split
 from pyhearing.scenes.pair import SPACING_M, enhancement_scene
 from quantize.recipe import Batch, Data, Draw, Recipe
 from quantize.recipes.guided.bands import EDGES
-from quantize.recipes.guided.loss import envelope_correlation, error_db
+from quantize.recipes.guided.loss import envelope_correlation, envelopes, error_db, excess_attenuation_db
 from quantize.recipes.guided.method import BLOCK_SAMPLES, enhance
 from quantize.recipes.guided.network import GuidedNetwork
 from quantize.recipes.guided.scenes import Scenes
@@ -22,13 +22,15 @@ from quantize.recipes.guided.soap import Soap
 from quantize.recipes.guided.sounds import FRAMES
 
 
-def _measures(network: GuidedNetwork, batch: Batch) -> tuple[Tensor, Tensor]:
+def _measures(network: GuidedNetwork, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
     mixture, target, looks_deg, spacing_m = batch
     if not mixture.is_cpu:
         raise InputError("the guided model trains on the CPU only: leave out --device")
     output = enhance(network, mixture, looks_deg, spacing_m)
-    target = target[:, : output.shape[1]]
-    return error_db(output, target), envelope_correlation(output, target)
+    target, heard = target[:, : output.shape[1]], mixture[:, 0, : output.shape[1]]
+    shape = envelopes(output)
+    correlation = envelope_correlation(shape, envelopes(target))
+    return error_db(output, target), correlation, excess_attenuation_db(shape, envelopes(heard))
 
 
 class GuidedRecipe(Recipe):
@@ -40,6 +42,7 @@ class GuidedRecipe(Recipe):
     evaluation_batches = 4
     scenes_per_batch = 8
     db_per_correlation = 15.0
+    db_per_excess_db = 1.5
 
     def network(self) -> GuidedNetwork:
         return GuidedNetwork()
@@ -61,12 +64,16 @@ class GuidedRecipe(Recipe):
         return draw
 
     def loss(self, network: GuidedNetwork, batch: Batch) -> Tensor:
-        error, correlation = _measures(network, batch)
-        return error - self.db_per_correlation * correlation
+        error, correlation, excess = _measures(network, batch)
+        return error - self.db_per_correlation * correlation + self.db_per_excess_db * excess
 
     def score(self, network: GuidedNetwork, batch: Batch) -> dict[str, float]:
-        error, correlation = _measures(network, batch)
-        return {"error, dB": error.item(), "envelope correlation": correlation.item()}
+        error, correlation, excess = _measures(network, batch)
+        return {
+            "error, dB": error.item(),
+            "envelope correlation": correlation.item(),
+            "beyond the limit, dB": excess.item(),
+        }
 
     def listen(self, model_file: Path, data: Data, folder: Path) -> None:
         for device, spacing in SPACING_M.items():

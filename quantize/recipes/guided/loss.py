@@ -1,10 +1,10 @@
-"""What training asks for: little error in the waveform, and the target's envelopes."""
+"""What training asks for: little error in the waveform, the target's envelopes, and the attenuation limit."""
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from pyhearing.constants import PH_RATE_HZ
+from pyhearing.constants import PH_DEFAULT_ATTENUATION_CDB, PH_RATE_HZ
 
 # Error beyond these ratios hardly matters: to the target, or to unit power where nobody speaks.
 _ENOUGH_DB, _ENOUGH_ALONE_DB = 24, 15
@@ -23,8 +23,8 @@ def error_db(output: Tensor, target: Tensor) -> Tensor:
     return 10 * torch.log10((output - target).square().mean(1) + enough).mean()
 
 
-def _envelopes(x: Tensor) -> Tensor:
-    """`(streams, segments, bands, frames)`."""
+def envelopes(x: Tensor) -> Tensor:
+    """In third octaves, over 0.4 s: `(streams, segments, bands, frames)`."""
     halves = x[:, : x.shape[1] // _SIZE * _SIZE].unflatten(1, (-1, _SIZE // 2))
     spectra = torch.fft.rfft(torch.cat([halves[:, :-1], halves[:, 1:]], -1) * _WINDOW)
     parts = torch.view_as_real(spectra).flatten(-2)[..., : len(_BINS)]
@@ -39,8 +39,16 @@ def _standardised(x: Tensor) -> Tensor:
 
 
 def envelope_correlation(output: Tensor, target: Tensor) -> Tensor:
-    """A smooth likeness of ESTOI (Jensen and Taal, 2016)."""
-    wanted = _envelopes(target)
-    speaking = (wanted.mean((2, 3)) > _SPEAKING).float()
-    likeness = (_standardised(wanted) * _standardised(_envelopes(output))).sum(2).mean(-1)
+    """A smooth likeness of ESTOI (Jensen and Taal, 2016), from `envelopes`."""
+    speaking = (target.mean((2, 3)) > _SPEAKING).float()
+    likeness = (_standardised(target) * _standardised(output)).sum(2).mean(-1)
     return ((likeness * speaking).sum(1) / (speaking.sum(1) + 1e-3)).mean()
+
+
+def excess_attenuation_db(output: Tensor, heard: Tensor) -> Tensor:
+    """From `envelopes`. The post-filter keeps the limit over a whole window, but only its end is heard.
+
+    Without this, the network learns to meet the limit in the part that is not.
+    """
+    lost_db = 10 * torch.log10(heard.square().sum(-1) / output.square().sum(-1))
+    return (lost_db - PH_DEFAULT_ATTENUATION_CDB / 100).relu().mean()
