@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from pyhearing import constants as c
 from pyhearing.backends import backend_module
 from pyhearing.samples import to_core
+from pyhearing.scenes.workshop import workshop_scene
 from pyhearing.tracking import TRACKERS, tracker_model
 from tests.signals import hard_audio
 
@@ -99,3 +100,23 @@ def test_an_estimate_can_be_read_after_exactly_the_delay(native, start, still_sc
     for start_at in range(0, len(audio), 40):
         fallback.process(twin, audio[start_at : start_at + 40].ravel())
         assert list(fallback.direction(twin)) == read[start_at + 39]
+
+
+def test_in_economy_every_other_hop_is_enough_to_follow_a_jump(native, start):
+    from pyhearing.fallback import tracker as fallback
+
+    lib, hops = native.lib, to_core(workshop_scene([50, 110], seconds=8)[0].mixture).reshape(400, -1)
+    (_, tracker), twin = start(), fallback.create("steered", tracker_model("steered"), 130000)
+    log, counts, angles = native.ffi.new("ph_direction[2]"), [], []
+    for index, hop in enumerate(hops):
+        lib.ph_tracker_set_economy(tracker, 100 <= index < 351)
+        fallback.set_economy(twin, 100 <= index < 351)
+        counts.append(lib.ph_tracker_log_s32(tracker, native.pointer(hop), c.PH_TRACKER_HOP, log))
+        fallback.process(twin, hop)
+        assert (
+            fallback.direction(twin) == (log[0].angle_cdeg, log[0].speech, log[0].confidence_q15) or not index
+        )
+        angles.append(log[0].angle_cdeg / 100)
+    assert sum(counts[110:310]) == 100 and sum(counts[360:]) == 40
+    assert np.abs(np.subtract(angles[50:200], 50)).max() < 10
+    assert np.abs(np.subtract(angles[280:], 110)).max() < 10

@@ -7,6 +7,7 @@ struct ph_tracker {
     const ph_tracker_method *method;
     int32_t filled; /* frames in `hop` */
     int32_t step;   /* the next to run; 0 while waiting for the hop to fill */
+    int32_t economy, skipped; /* `skipped`: the last hop was passed over */
     ph_direction direction;
     int32_t hop[2 * PH_TRACKER_HOP];
 };
@@ -48,8 +49,12 @@ static int32_t room(const ph_tracker *tracker)
 /* Runs the step that is due. Returns 1 if it finished an estimate. */
 static int run_step(ph_tracker *tracker)
 {
-    if (!tracker->step)
+    if (!tracker->step) {
         tracker->filled = 0;
+        tracker->skipped = tracker->economy && !tracker->skipped;
+        if (tracker->skipped)
+            return 0;
+    }
     tracker->method->step(method_state(tracker), tracker->step, tracker->hop, &tracker->direction);
     tracker->step = tracker->step + 1 < tracker->method->steps ? tracker->step + 1 : 0;
     return !tracker->step;
@@ -98,6 +103,8 @@ void ph_tracker_process_s32(ph_tracker *tracker, const int32_t *samples, size_t 
 {
     ph_tracker_log_s32(tracker, samples, frames, NULL);
 }
+
+void ph_tracker_set_economy(ph_tracker *tracker, int32_t on) { tracker->economy = on; }
 
 ph_direction ph_tracker_direction(const ph_tracker *tracker) { return tracker->direction; }
 

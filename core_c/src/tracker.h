@@ -6,7 +6,7 @@
 #include "tracker_public.h"
 
 /* The method's state starts this far into the memory. */
-#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 32)
+#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 40)
 
 struct ph_tracker_method {
     size_t bytes; /* head included */

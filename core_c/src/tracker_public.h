@@ -63,6 +63,9 @@ ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *c
 void ph_tracker_process_s16(ph_tracker *tracker, const int16_t *samples, size_t frames);
 void ph_tracker_process_s32(ph_tracker *tracker, const int32_t *samples, size_t frames);
 
+/* While on, every other hop is passed over: half the cost, and half as quick to follow. */
+void ph_tracker_set_economy(ph_tracker *tracker, int32_t on);
+
 /* The latest estimate. */
 ph_direction ph_tracker_direction(const ph_tracker *tracker);
 

@@ -19,6 +19,7 @@ class State(NamedTuple):
     method: int
     delay: int
     place: np.ndarray  # frames in `hop`, and frames until `pending` is due or else -1
+    economy: np.ndarray  # whether it is on, and whether the last hop was passed over
     latest: np.ndarray  # angle, speech and confidence
     pending: np.ndarray
     hop: np.ndarray
@@ -34,6 +35,7 @@ def create(method: str, model: Model | None, spacing_um: int) -> State:
         list(_STEPS).index(method),
         (_STEPS[method] - 1) * c.PH_TRACKER_STEP,
         np.array([0, -1]),
+        np.zeros(2, np.bool_),
         nobody,
         nobody.copy(),
         np.zeros((2, c.PH_TRACKER_HOP), np.int32),
@@ -61,14 +63,16 @@ def _estimate(state: State) -> None:
 @kernel
 def log(state: State, samples: np.ndarray, out: np.ndarray) -> int:
     """Feed interleaved int32. While it has room, `out` takes three words for each estimate. Counts those."""
-    place, hop, estimates = state.place, state.hop, 0
+    place, economy, hop, estimates = state.place, state.economy, state.hop, 0
     for n in range(len(samples) // 2):
         for channel in range(2):
             hop[channel, place[0]] = min(max(samples[2 * n + channel], -c.PH_SAMPLE_LIMIT), c.PH_SAMPLE_LIMIT)
         place[0], place[1] = place[0] + 1, max(place[1] - 1, -1)
         if place[0] == c.PH_TRACKER_HOP:
-            _estimate(state)
-            place[0], place[1] = 0, state.delay
+            place[0], economy[1] = 0, economy[0] and not economy[1]
+            if not economy[1]:
+                _estimate(state)
+                place[1] = state.delay
         if not place[1]:
             for field in range(3):
                 state.latest[field] = state.pending[field]
@@ -81,6 +85,11 @@ def log(state: State, samples: np.ndarray, out: np.ndarray) -> int:
 @kernel
 def process(state: State, samples: np.ndarray) -> None:
     log(state, samples, state.hop[0, :0])
+
+
+@kernel
+def set_economy(state: State, on: bool) -> None:
+    state.economy[0] = on
 
 
 @kernel
