@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pyhearing.constants import PH_GATE_LEARNING_FRAMES
+from pyhearing.constants import PH_GATE_LEARNING_FRAMES, PH_RECOVERED_POLARITY, PH_RECOVERED_SIGNAL
 from pyhearing.fallback import gate, method
 from pyhearing.fallback.gate import ADAPT, REST, RESTART, WAIT
 
@@ -57,14 +57,19 @@ def test_stray_frames_do_not_trigger_it(orders):
     assert set(orders(talking(60, 200) + strays + [(150, 0, 0)] * 100)[200:]) == {REST}
 
 
-def test_it_restarts_after_a_microphone_fault(orders):
-    assert orders([*talking(60, 200), (60, 1, 1), *talking(60, 1)])[199:] == [REST, RESTART, ADAPT]
+@pytest.mark.parametrize(
+    ("recovered", "expected"),
+    [(PH_RECOVERED_SIGNAL, [ADAPT, ADAPT]), (PH_RECOVERED_POLARITY, [WAIT, RESTART])],
+)
+def test_it_adapts_after_a_microphone_fault(orders, recovered, expected):
+    assert orders([*talking(60, 200), (60, 1, recovered), *talking(60, 2)])[199:] == [REST, *expected, ADAPT]
 
 
 def test_twins_agree_on_random_frames(orders):
     rng = np.random.default_rng(0)
     looks = rng.integers(0, 181, 300).repeat(rng.integers(1, 20, 300)).tolist()
     frames = [
-        (look if rng.random() < 0.9 else None, rng.random() < 0.6, rng.random() < 0.005) for look in looks
+        (look if rng.random() < 0.9 else None, rng.random() < 0.6, rng.choice(3, p=[0.99, 0.005, 0.005]))
+        for look in looks
     ]
     assert {REST, ADAPT, RESTART} <= set(orders(frames))

@@ -18,7 +18,9 @@ def without_offset(pair):
 def test_twins_agree(native, pair):
     output = pair.copy()
     for channel in range(2):
-        native.lib.ph_offset_remove(native.ffi.new("ph_offset *"), native.pointer(output) + channel, len(pair))
+        native.lib.ph_offset_remove(
+            native.ffi.new("ph_offset *"), native.pointer(output) + channel, len(pair)
+        )
     np.testing.assert_array_equal(output, without_offset(pair))
 
 

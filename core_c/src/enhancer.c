@@ -145,7 +145,11 @@ static void watch_microphones(ph_enhancer *enhancer, int32_t hop)
     const ph_monitor *monitor = &enhancer->monitor;
     const int32_t old_fault = monitor->fault, was_inverted = monitor->inverted;
     ph_monitor_listen(&enhancer->monitor, enhancer->pair, hop);
-    enhancer->steering.recovered = (old_fault && !monitor->fault) || was_inverted != monitor->inverted;
+    int32_t *recovered = &enhancer->steering.recovered;
+    /* News from while the method was bypassed waits for it. */
+    *recovered = old_fault ? ph_max(*recovered, PH_RECOVERED_SIGNAL) : 0;
+    if (was_inverted != monitor->inverted)
+        *recovered = PH_RECOVERED_POLARITY;
     if (monitor->inverted)
         for (int32_t n = 0; n < hop; n++)
             enhancer->pair[2 * n + 1] = -enhancer->pair[2 * n + 1];

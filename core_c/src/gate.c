@@ -19,13 +19,18 @@ ph_gate_order ph_gate_update(ph_gate *gate, const ph_steering *steering)
 {
     const int32_t look_cdeg = steering->look_cdeg;
     const int is_known = steering->confidence_q15 > 0, is_heard = is_known && steering->speech;
-    if (!gate->started && !is_known)
+    /* The frame in which the polarity turns is half one and half the other: start afresh after it. */
+    if (steering->recovered == PH_RECOVERED_POLARITY || (!gate->started && !is_known)) {
+        gate->started = 0;
         return PH_GATE_WAIT;
+    }
+    if (steering->recovered)
+        gate->learning_frames = PH_GATE_LEARNING_FRAMES;
 
     gate->hangover_frames = steering->speech ? PH_GATE_HANGOVER_FRAMES : ph_max(gate->hangover_frames - 1, 0);
-    if (!gate->started || steering->recovered || (is_heard && has_moved(gate, look_cdeg))) {
+    if (!gate->started || (is_heard && has_moved(gate, look_cdeg))) {
         gate->started = 1;
-        gate->look_cdeg = is_known ? look_cdeg : gate->look_cdeg;
+        gate->look_cdeg = look_cdeg;
         gate->votes = 0;
         gate->learning_frames = PH_GATE_LEARNING_FRAMES;
         return PH_GATE_RESTART;

@@ -42,9 +42,13 @@ static void restart(ph_iva *iva)
 {
     steer(iva);
     for (int32_t bin = 0; bin < PH_IVA_BINS; bin++) {
-        ph_demixing_point(&iva->bins[bin]);
-        for (int i = 0; i < 4; i++)
-            iva->bins[bin].covariance[0][i] = iva->bins[bin].covariance[1][i] = 0;
+        ph_demixing *demixing = &iva->bins[bin];
+        const int32_t on_axis_q30[4] = {1 << 30, 1 << 30, demixing->steering[0], -demixing->steering[1]};
+        ph_demixing_point(demixing);
+        for (int i = 0; i < 4; i++) {
+            demixing->covariance[0][i] = 0;
+            demixing->covariance[1][i] = ph_wide(on_axis_q30[i], 1 << (PH_IVA_COVARIANCE_BITS - 30 - PH_IVA_PRIOR_SHIFT));
+        }
         iva->power_q30[bin] = 0;
         iva->power_scale[bin] = INT8_MIN;
     }

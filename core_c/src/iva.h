@@ -13,6 +13,8 @@
 #define PH_IVA_POWER_FRAMES 16         /* memory of each bin's running power */
 #define PH_IVA_VARIANCE_FLOOR_SHIFT 8  /* no source counts as quieter than this against the running power */
 #define PH_IVA_OFF_AXIS_FLOOR_Q15 3277 /* softens the weighting by direction */
+#define PH_IVA_PRIOR_SHIFT 3 /* the null starts as if shown 8 frames from the look direction alone */
+#define PH_IVA_COVARIANCE_BITS 44
 #define PH_IVA_LEVEL_FIRST_BIN 8       /* DC and rumble do not count as level */
 #define PH_IVA_LEVEL_SHIFT 6           /* the level correction remembers 64 frames */
 #define PH_IVA_MAX_LEVEL_LOG2_Q16 32768 /* and is 3 dB at most */

@@ -6,13 +6,15 @@
 #include "enhancer_public.h"
 
 #define PH_BROADSIDE_CDEG 9000
+#define PH_RECOVERED_SIGNAL 1   /* the method was bypassed meanwhile */
+#define PH_RECOVERED_POLARITY 2 /* the method has been hearing an inverted microphone */
 
 typedef struct {
     int32_t look_cdeg;      /* 0 to 18000; broadside while unknown */
     int32_t confidence_q15; /* full when the user gave the direction, 0 while it is unknown */
     int32_t speech;         /* 1 if the hop held speech, or no tracker listened */
     int32_t floor_q15;      /* the attenuation limit, as an amplitude */
-    int32_t recovered;      /* 1 on the first hop after a microphone fault */
+    int32_t recovered;      /* 0, or PH_RECOVERED_* on the first hop after a microphone fault */
 } ph_steering;
 
 struct ph_method {

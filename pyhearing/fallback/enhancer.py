@@ -42,7 +42,15 @@ def new_chain(stage: ModuleType, state: Any, tracker_state: Any, table: np.ndarr
     counters["is_gated"] = hasattr(stage, "adapted")
     buffers = (np.zeros(n, np.int32) for n in (2 * hop, 2 * (size + 2), size + 2, hop, ears.channels * hop))
     return Chain(
-        counters, steering, watch, np.zeros((2, 2), np.int32), tracker_state, analysis, stft.new_synthesis(analysis), ears, *buffers
+        counters,
+        steering,
+        watch,
+        np.zeros((2, 2), np.int32),
+        tracker_state,
+        analysis,
+        stft.new_synthesis(analysis),
+        ears,
+        *buffers,
     )
 
 
@@ -63,7 +71,9 @@ def set_attenuation(chain: Chain, attenuation_cdb: int) -> None:
 def _watch_microphones(watch: Any, steering: Any, pair: np.ndarray) -> None:
     old_fault, was_inverted = watch.fault, watch.inverted
     monitor.listen(watch, pair)
-    steering.recovered = (old_fault != 0 and watch.fault == 0) or was_inverted != watch.inverted
+    steering.recovered = max(steering.recovered, c.PH_RECOVERED_SIGNAL) if old_fault else 0
+    if was_inverted != watch.inverted:
+        steering.recovered = c.PH_RECOVERED_POLARITY
     if watch.inverted:
         for i in range(1, len(pair), 2):
             pair[i] = -pair[i]

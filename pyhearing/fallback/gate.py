@@ -10,6 +10,7 @@ from pyhearing.constants import (
     PH_GATE_MOVE_CDEG,
     PH_GATE_SAME_CDEG,
     PH_GATE_VOTES,
+    PH_RECOVERED_POLARITY,
 )
 from pyhearing.fallback import kernel
 
@@ -33,13 +34,17 @@ def _has_moved(gate: Any, look_cdeg: int) -> bool:
 def update(gate: Any, steering: Any) -> int:
     look_cdeg, is_known = steering.look_cdeg, steering.confidence_q15 > 0
     is_heard = is_known and steering.speech != 0
-    if not gate.started and not is_known:
+    is_turning = steering.recovered == PH_RECOVERED_POLARITY
+    if is_turning or (not gate.started and not is_known):
+        gate.started = 0
         return WAIT
+    if steering.recovered:
+        gate.learning_frames = PH_GATE_LEARNING_FRAMES
 
     gate.hangover_frames = PH_GATE_HANGOVER_FRAMES if steering.speech else max(gate.hangover_frames - 1, 0)
-    if not gate.started or steering.recovered or (is_heard and _has_moved(gate, look_cdeg)):
+    if not gate.started or (is_heard and _has_moved(gate, look_cdeg)):
         gate.started = 1
-        gate.look_cdeg = look_cdeg if is_known else gate.look_cdeg
+        gate.look_cdeg = look_cdeg
         gate.votes = 0
         gate.learning_frames = PH_GATE_LEARNING_FRAMES
         return RESTART

@@ -80,8 +80,12 @@ def _restart(iva: Any, bins: np.ndarray, look_cdeg: int) -> None:
     _steer(iva, bins, look_cdeg)
     for bin in range(PH_IVA_BINS):
         demixing.point(bins[bin])
-        for i in range(8):
+        re, im = demixing.steering_of(bins[bin])
+        for i, on_axis_q30 in enumerate((1 << 30, 1 << 30, re, -im)):
             bins[bin].covariance[i] = 0
+            bins[bin].covariance[4 + i] = on_axis_q30 << (
+                c.PH_IVA_COVARIANCE_BITS - 30 - c.PH_IVA_PRIOR_SHIFT
+            )
         iva.power_q30[bin], iva.power_scale[bin] = 0, -128
     iva.frames = iva.level_in = iva.level_out = 0
 

@@ -14,7 +14,16 @@ from pyhearing.constants import (
 from pyhearing.fallback import kernel
 
 NO_FAULT, FIRST_DEAD, SECOND_DEAD, DUPLICATE = range(4)
-_COUNTS = ("difference", "sum", "bass_sum", "bass_difference", "healthy_frames", "opposed_frames", "fault", "inverted")
+_COUNTS = (
+    "difference",
+    "sum",
+    "bass_sum",
+    "bass_difference",
+    "healthy_frames",
+    "opposed_frames",
+    "fault",
+    "inverted",
+)
 MONITOR = np.dtype(
     [
         ("last_sum", np.int32, 2),

@@ -67,6 +67,7 @@ class Iva:
         self.w = self.beam_and_null.copy()
         self.filter = project_back(self.w)
         self.v = np.zeros((c.PH_IVA_BINS, 2, 2, 2), complex)
+        self.v[:, 1] = np.einsum("fa,fb->fab", self.steering, self.steering.conj()) / 2**c.PH_IVA_PRIOR_SHIFT
         self.power, self.frames = np.zeros(c.PH_IVA_BINS), 0
         self.levels = np.full(2, 1e-30)
 
