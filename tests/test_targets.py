@@ -9,7 +9,7 @@ import pytest
 from bench.probe_audio import probe_audio, probe_files
 from bench.targets import ARM_TARGETS, PROBES, Build, call, missing_packages
 from pyhearing import Enhancer
-from pyhearing.constants import PH_IVA_HOP
+from pyhearing.constants import PH_GUIDED_HOP
 
 SPEECH_S = 2
 
@@ -38,22 +38,23 @@ def test_stage_gives_the_hosts_bits(target, probe):
 def test_firmware_plays_what_python_gives(native, target):
     pair = probe_audio(SPEECH_S)[2]
     played = np.frombuffer(build(target).run("firmware", {"input.raw": pair.tobytes()})[1], np.int16)
-    expected = Enhancer("iva", tracker="paper").process(pair)
+    expected = Enhancer("guided", tracker="steered").process(pair)
     # Whole hops come one hop sooner than the stream's, and the double buffer adds two.
     assert len(played) > len(pair)
-    np.testing.assert_array_equal(played[PH_IVA_HOP : len(pair)], expected[:-PH_IVA_HOP])
+    np.testing.assert_array_equal(played[PH_GUIDED_HOP : len(pair)], expected[:-PH_GUIDED_HOP])
 
 
 def test_unused_stages_and_models_are_not_linked():
     m4 = build("cortex-m4")
     listing = call(["arm-none-eabi-nm", m4.link("firmware")])
     assert set(re.findall(r"ph_model_(?!is\b)\w+|ph_method_\w+", listing)) == {
-        "ph_model_paper",
-        "ph_method_iva",
+        "ph_model_guided",
+        "ph_model_steered",
+        "ph_method_guided",
     }
     linked = {stem for _, _, stem in m4.linked_sections("firmware")}
-    assert {"iva", "fft", "gcc"} <= linked
-    assert not {"steered", "stft_stream", "guided"} & linked
+    assert {"guided", "fft", "steered"} <= linked
+    assert not {"iva", "demixing", "paper", "locator", "stft_stream"} & linked
 
 
 def test_core_needs_no_heap_floats_or_mutable_globals():

@@ -1,20 +1,21 @@
 /* Firmware that enhances a pair of microphones: static state, and a double buffer one hop long. */
 #include "audio.h"
-#include "../src/enhancer_public.h"
+#include "../src/guided_public.h"
 
-#define HOP PH_IVA_HOP
+#define HOP PH_GUIDED_HOP
 
 /* Only what this names is linked. */
 static const ph_enhancer_config config = {
-    .method = &ph_method_iva,
-    .tracker = &ph_tracker_paper,
-    .tracker_model = &ph_model_paper,
+    .method = &ph_method_guided,
+    .model = &ph_model_guided,
+    .tracker = &ph_tracker_steered,
+    .tracker_model = &ph_model_steered,
     .spacing_um = 130000,
     .look_cdeg = PH_LOOK_AUTO,
     .attenuation_cdb = PH_DEFAULT_ATTENUATION_CDB,
 };
 
-static int64_t memory[(PH_ENHANCER_IVA_BYTES + 7) / 8];
+static int64_t memory[(PH_ENHANCER_GUIDED_BYTES + 7) / 8];
 static int16_t microphones[2][2 * HOP], speaker[2][HOP];
 static volatile uint32_t blocks_captured;
 
