@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import soundfile
+from pystoi import stoi
 from scipy.ndimage import maximum_filter1d
 from scipy.signal import correlate
 from tabulate import tabulate
@@ -15,7 +16,6 @@ from tabulate import tabulate
 from bench.data import corpus_parser, enhancement_scenes, load_corpus
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.link import simulate, simulate_file
-from pyhearing.link.meter import estoi
 from pyhearing.link.plan import SAMPLES_PER_MS
 from pyhearing.scenes.pair import PairScene
 
@@ -26,14 +26,13 @@ SET_UPS: dict[str, dict[str, Any]] = {
     "asha": {"link": "asha"},
     "asha, 20 ms": {"link": "asha", "packet_ms": 20},
 }
-# Each loses 5% of its packets for good, in bursts averaging three. ASHA must first send its stale packets,
-# so with a buffer of one packet an outage of n intervals costs 2n - 1.
-_ASHA_BURSTS = {"burst_loss": 0.035, "burst_packets": 2}
+# Each loses about 5% of its packets for good, in bursts averaging three. ASHA sends its stale packets
+# first, so with a buffer of one packet an outage of n intervals costs 2n - 1.
 BURSTS: dict[str, dict[str, Any]] = {
     "le-audio": {"burst_loss": 0.05},
     "le-audio, 7.5 ms": {"burst_loss": 0.05},
-    "asha": _ASHA_BURSTS | {"buffer_ms": 10},
-    "asha, 20 ms": _ASHA_BURSTS | {"buffer_ms": 20},
+    "asha": {"burst_loss": 0.04, "burst_packets": 2, "buffer_ms": 10},
+    "asha, 20 ms": {"burst_loss": 0.035, "burst_packets": 2, "buffer_ms": 20},
 }
 _NEARBY = PH_RATE_HZ // 5 + 1  # 100 ms to each side.
 
@@ -58,12 +57,12 @@ def latency_table(path: Path) -> str:
 def _loss_row(scenes: list[PairScene], part: str, name: str, seed: int) -> list[Any]:
     counts, scores, peaks_db = np.zeros(3), [], []
     for index, scene in enumerate(scenes):
-        settings = SET_UPS[name] | BURSTS[name] | {"seed": seed + index}
-        clean = simulate(getattr(scene, part), PH_RATE_HZ, **settings | {"burst_loss": 0})
+        settings: dict[str, Any] = SET_UPS[name] | BURSTS[name] | {"seed": seed + index}
+        clean = simulate(getattr(scene, part), PH_RATE_HZ, **dict(settings, burst_loss=0))
         lossy = simulate(getattr(scene, part), PH_RATE_HZ, **settings)
         counts += [lossy.report[key] for key in ("packets", "lost_packets", "underruns")]
         lag = len(clean.heard) - len(scene.reference)
-        against_talker = [estoi(scene.reference, run.heard[lag:]) for run in (clean, lossy)]
+        against_talker = [stoi(scene.reference, run.heard[lag:], PH_RATE_HZ, True) for run in (clean, lossy)]
         scores.append([*against_talker, clean.report["estoi"], lossy.report["estoi"]])
         nearby = maximum_filter1d(np.abs(clean.heard), _NEARBY) + 2**-15
         ratios = [np.abs(lossy.heard).max() / np.abs(clean.heard).max(), (np.abs(lossy.heard) / nearby).max()]

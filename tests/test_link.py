@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
+from pystoi import stoi
 from scipy.ndimage import maximum_filter1d
 from scipy.signal import correlate
 
@@ -15,7 +16,8 @@ from pyhearing import Enhancer, Fitting, InputError
 from pyhearing.cli import main
 from pyhearing.link import simulate, simulate_file
 from pyhearing.link.codecs import open_codec
-from pyhearing.link.meter import estoi, find_lag
+from pyhearing.link.estoi import estoi
+from pyhearing.link.meter import find_lag
 from pyhearing.scenes.scores import si_sdr_db
 from pyhearing.scenes.voices import synthetic_speech
 from tests.signals import level_db
@@ -54,11 +56,24 @@ def lag_ms(heard, sound):
 def test_the_stages_add_up_to_the_lag_of_what_is_heard(pair, link, settings):
     heard, report = simulate(pair, 16000, link, **settings)
     assert report["latency_ms"] == pytest.approx(lag_ms(heard, pair[:, 0]), abs=0.07)
-    assert report["latency_ms"] == pytest.approx(sum(report["stages"].values()), abs=0.13)  # Drift stretches the buffer.
+    assert report["latency_ms"] == pytest.approx(
+        sum(report["stages"].values()), abs=0.13
+    )  # Drift stretches the buffer.
     assert report["lost_packets"] == report["missed_deadlines"] == report["underruns"] == 0
     assert report["estoi"] > 0.9
     assert len(heard) == len(pair) + 16 * sum(report["stages"].values())
     assert any("cannot meet the 10 ms" in note for note in report["notes"]) == (link in RADIOS)
+
+
+@pytest.mark.parametrize(("link", "most_ms"), [("on-aid", 8.5), ("le-audio", 60)])
+def test_the_defaults_meet_their_latency(pair, link, most_ms):
+    assert simulate(pair, 16000, link).report["latency_ms"] <= most_ms
+
+
+def test_a_lossy_file_keeps_the_ceiling(folder):
+    soundfile.write("loud.wav", np.sign(np.sin(np.arange(16000)[:, None] * [0.61, 0.37])), 16000)
+    simulate_file("loud.wav", "out.ogg", link="asha", max_attenuation_db=0)
+    assert 0.3 < np.abs(soundfile.read("out.ogg")[0]).max() <= 10 ** (-1 / 20)
 
 
 def test_the_aid_plays_what_firmware_gets_from_hop_calls(pair, native):
@@ -174,6 +189,13 @@ def test_latency_is_found_with_a_dead_first_microphone(pair):
     assert report["latency_ms"] == sum(report["stages"].values())
 
 
+@pytest.mark.parametrize("noise_share", [0, 0.2, 1, 10])
+def test_estoi_agrees_with_pystoi(noise_share):
+    speech = synthetic_speech()[:64000].astype(float)
+    noisy = speech + np.random.default_rng(0).normal(0, noise_share * speech.std(), len(speech))
+    assert estoi(speech, noisy) == pytest.approx(stoi(speech, noisy, 16000, extended=True), abs=0.003)
+
+
 def test_no_lag_is_claimed_for_unrelated_sound():
     first, second = np.random.default_rng(0).normal(size=(2, 16000))
     assert find_lag(first, np.roll(first, 77) + 3 * second, 1000) == 77
@@ -182,7 +204,6 @@ def test_no_lag_is_claimed_for_unrelated_sound():
 
 def test_memory_does_not_grow_with_the_run(folder, monkeypatch):
     monkeypatch.setattr("pyhearing.link.meter.WINDOW", 16000)
-    monkeypatch.setattr("pyhearing.link.meter._SCORED_WINDOWS", 0)
     peaks = []
     for seconds in (10, 40):
         tracemalloc.start()

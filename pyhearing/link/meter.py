@@ -1,16 +1,15 @@
 """What is measured on a run, in constant memory: latency and ESTOI from the audio, and the slots' fates."""
 
 import math
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
 
 from pyhearing.constants import PH_RATE_HZ
+from pyhearing.link.estoi import estoi
 from pyhearing.link.schedule import Slot
 
 WINDOW = 10 * PH_RATE_HZ
-_SCORED_WINDOWS = 6  # ESTOI costs as much as all the rest, so only the first minute of sound is scored.
 _TAPER = 64
 _PEAK_WIDTH, _PEAK_MARGIN = 32, 1.5
 _TIMELINE_BINS = 1024
@@ -28,21 +27,6 @@ def find_lag(sound: np.ndarray, heard: np.ndarray, most: int) -> int | None:
     lag = int(np.argmax(likeness))
     rivals = np.abs(likeness[np.abs(np.arange(most + 1) - lag) > _PEAK_WIDTH])
     return lag if likeness[lag] > _PEAK_MARGIN * rivals.max() else None
-
-
-def estoi(reference: np.ndarray, heard: np.ndarray) -> float | None:
-    """Extended STOI (Jensen and Taal, 2016) of two signals in step. None for too little sound."""
-    if len(reference) < PH_RATE_HZ // 2 or not reference.any():
-        return None
-    from pystoi import stoi
-
-    # In digital silence pystoi would score its own, unseeded noise.
-    dither = np.random.default_rng(0).uniform(-1e-8, 1e-8, (2, len(heard)))
-    with warnings.catch_warnings(action="error", category=RuntimeWarning):
-        try:
-            return float(stoi(reference + dither[0], heard + dither[1], PH_RATE_HZ, extended=True))
-        except RuntimeWarning:
-            return None
 
 
 class AudioMeter:
@@ -71,9 +55,8 @@ class AudioMeter:
         is_first_dead = first_power < second_power / 1000
         self.lags.append(find_lag(pair[:, int(is_first_dead)], self._heard, self._most))
         frames = min(len(pair), len(self._faultless), len(heard))
-        if len(self._scores) < _SCORED_WINDOWS:
-            score = estoi(self._faultless[:frames], heard[:frames])
-            self._scores += [] if score is None else [(score, frames)]
+        if (score := estoi(self._faultless[:frames], heard[:frames])) is not None:
+            self._scores.append((score, frames))
         self._pair, self._faultless = self._pair[WINDOW:], self._faultless[WINDOW:]
         self._heard = self._heard[WINDOW:]
 
