@@ -12,12 +12,12 @@ MINUTE = 937
 def orders(native):
     """The gate's orders for frames of (look in degrees or None, speech, recovered), the same from both twins."""
 
-    def run(frames):
+    def run(frames, confidence=32000):
         in_c, in_numba, result = native.ffi.new("ph_gate *"), np.zeros(1, gate.GATE)[0], []
         for look, speech, recovered in frames:
             fields = (
                 9000 if look is None else 100 * look,
-                0 if look is None else 20000,
+                0 if look is None else confidence,
                 speech,
                 0,
                 recovered,
@@ -52,6 +52,10 @@ def test_only_a_move_of_30_degrees_restarts_it(orders, new_look, restarts):
     assert after[:8].count(RESTART) == after.count(RESTART) == restarts
 
 
+def test_a_rival_who_holds_an_unsure_tracker_for_two_seconds_does_not_trigger_it(orders):
+    assert set(orders(talking(60, 200) + (talking(150, 31) + talking(60, 31)) * 9, 16384)[200:]) == {REST}
+
+
 def test_stray_frames_do_not_trigger_it(orders):
     strays = (talking(150, 3) + talking(60, 4)) * 50 + (talking(0, 1) + talking(150, 1)) * 50
     assert set(orders(talking(60, 200) + strays + [(150, 0, 0)] * 100)[200:]) == {REST}
@@ -67,9 +71,11 @@ def test_it_adapts_after_a_microphone_fault(orders, recovered, expected):
 
 def test_twins_agree_on_random_frames(orders):
     rng = np.random.default_rng(0)
-    looks = rng.integers(0, 181, 300).repeat(rng.integers(1, 20, 300)).tolist()
+    looks = (
+        rng.integers(0, 181, 300).repeat(rng.choice([1, 5, 20, 200], 300, p=[0.4, 0.3, 0.27, 0.03])).tolist()
+    )
     frames = [
-        (look if rng.random() < 0.9 else None, rng.random() < 0.6, rng.choice(3, p=[0.99, 0.005, 0.005]))
+        (look if rng.random() < 0.9 else None, rng.random() < 0.6, rng.choice(3, p=[0.996, 0.002, 0.002]))
         for look in looks
     ]
     assert {REST, ADAPT, RESTART} <= set(orders(frames))

@@ -191,7 +191,10 @@ static void run_hop(ph_enhancer *enhancer)
     } else {
         void *state = enhancer->method_state;
         exponent = method->enhance(state, enhancer->spectra, exponent, &enhancer->steering, enhancer->enhanced);
-        enhancer->adapted_hops += method->adapted && method->adapted(state);
+        const int adapted = method->adapted && method->adapted(state);
+        enhancer->adapted_hops += adapted;
+        if (method->adapted && enhancer->tracker)
+            ph_tracker_set_economy(enhancer->tracker, !adapted);
     }
     enhancer->hops++;
     ph_stft_synthesise(&enhancer->synthesis, spectrum, exponent, enhancer->voice);

@@ -2,17 +2,18 @@
 
 #include "arith.h"
 
-/* A running majority vote, so that stray estimates cancel instead of adding up. */
-static int has_moved(ph_gate *gate, int32_t look_cdeg)
+/* A running majority vote, so that stray estimates cancel instead of adding up. A vote counts by the cube of
+ * its confidence: a rival talker, of whom the tracker is half sure, must hold it for seconds. */
+static int has_moved(ph_gate *gate, int32_t look_cdeg, int32_t confidence_q15)
 {
     const int is_far = ph_abs(look_cdeg - gate->look_cdeg) >= PH_GATE_MOVE_CDEG;
-    if (is_far && (!gate->votes || ph_abs(look_cdeg - gate->candidate_cdeg) <= PH_GATE_SAME_CDEG)) {
+    if (is_far && (!gate->votes_q15 || ph_abs(look_cdeg - gate->candidate_cdeg) <= PH_GATE_SAME_CDEG)) {
         gate->candidate_cdeg = look_cdeg;
-        gate->votes++;
+        gate->votes_q15 += ph_mul(confidence_q15 * confidence_q15, confidence_q15, 30) + 1;
     } else {
-        gate->votes = ph_max(gate->votes - 1, 0);
+        gate->votes_q15 = ph_max(gate->votes_q15 - 32768, 0);
     }
-    return gate->votes >= PH_GATE_VOTES;
+    return gate->votes_q15 >= PH_GATE_VOTES * 32768;
 }
 
 ph_gate_order ph_gate_update(ph_gate *gate, const ph_steering *steering)
@@ -28,10 +29,10 @@ ph_gate_order ph_gate_update(ph_gate *gate, const ph_steering *steering)
         gate->learning_frames = PH_GATE_LEARNING_FRAMES;
 
     gate->hangover_frames = steering->speech ? PH_GATE_HANGOVER_FRAMES : ph_max(gate->hangover_frames - 1, 0);
-    if (!gate->started || (is_heard && has_moved(gate, look_cdeg))) {
+    if (!gate->started || (is_heard && has_moved(gate, look_cdeg, steering->confidence_q15))) {
         gate->started = 1;
         gate->look_cdeg = look_cdeg;
-        gate->votes = 0;
+        gate->votes_q15 = 0;
         gate->learning_frames = PH_GATE_LEARNING_FRAMES;
         return PH_GATE_RESTART;
     }

@@ -17,7 +17,7 @@ typedef enum { PH_GATE_WAIT, PH_GATE_REST, PH_GATE_ADAPT, PH_GATE_RESTART } ph_g
 typedef struct {
     int32_t started;
     int32_t look_cdeg; /* the direction that the filter is for */
-    int32_t candidate_cdeg, votes;
+    int32_t candidate_cdeg, votes_q15;
     int32_t learning_frames, hangover_frames;
 } ph_gate;
 

@@ -106,7 +106,10 @@ def _run_hop(chain: Chain, state: Any) -> None:
         spectrum = chain.spectra[len(spectrum) if fault == monitor.FIRST_DEAD else 0 :]
     else:
         exponent = method.enhance(state, chain.spectra, exponent, chain.steering, chain.enhanced)
-        chain.counters.adapted_hops += method.adapted(state)
+        adapted = method.adapted(state)
+        chain.counters.adapted_hops += adapted
+        if chain.counters.is_gated:
+            tracker.set_economy(chain.tracker, 1 - adapted)
     chain.counters.hops += 1
     stft.synthesise(chain.synthesis, spectrum, exponent, chain.voice)
 

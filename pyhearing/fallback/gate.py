@@ -15,19 +15,19 @@ from pyhearing.constants import (
 from pyhearing.fallback import kernel
 
 WAIT, REST, ADAPT, RESTART = range(4)
-_FIELDS = ("started", "look_cdeg", "candidate_cdeg", "votes", "learning_frames", "hangover_frames")
+_FIELDS = ("started", "look_cdeg", "candidate_cdeg", "votes_q15", "learning_frames", "hangover_frames")
 GATE = np.dtype([(name, np.int32) for name in _FIELDS])
 
 
 @kernel
-def _has_moved(gate: Any, look_cdeg: int) -> bool:
+def _has_moved(gate: Any, look_cdeg: int, confidence_q15: int) -> bool:
     is_far = abs(look_cdeg - gate.look_cdeg) >= PH_GATE_MOVE_CDEG
-    if is_far and (not gate.votes or abs(look_cdeg - gate.candidate_cdeg) <= PH_GATE_SAME_CDEG):
+    if is_far and (not gate.votes_q15 or abs(look_cdeg - gate.candidate_cdeg) <= PH_GATE_SAME_CDEG):
         gate.candidate_cdeg = look_cdeg
-        gate.votes += 1
+        gate.votes_q15 += (confidence_q15 * confidence_q15 * confidence_q15 >> 30) + 1
     else:
-        gate.votes = max(gate.votes - 1, 0)
-    return gate.votes >= PH_GATE_VOTES
+        gate.votes_q15 = max(gate.votes_q15 - 32768, 0)
+    return gate.votes_q15 >= PH_GATE_VOTES * 32768
 
 
 @kernel
@@ -42,10 +42,10 @@ def update(gate: Any, steering: Any) -> int:
         gate.learning_frames = PH_GATE_LEARNING_FRAMES
 
     gate.hangover_frames = PH_GATE_HANGOVER_FRAMES if steering.speech else max(gate.hangover_frames - 1, 0)
-    if not gate.started or (is_heard and _has_moved(gate, look_cdeg)):
+    if not gate.started or (is_heard and _has_moved(gate, look_cdeg, steering.confidence_q15)):
         gate.started = 1
         gate.look_cdeg = look_cdeg
-        gate.votes = 0
+        gate.votes_q15 = 0
         gate.learning_frames = PH_GATE_LEARNING_FRAMES
         return RESTART
     if not gate.learning_frames or not gate.hangover_frames:
