@@ -72,7 +72,7 @@ def _accuracy(corpus: Corpus, seed: int, with_peer: bool) -> None:
     for snr_db in SNRS_DB:
         still = still_scenes(corpus, tracking_rooms(seed, _ROOMS), snr_db, seed)
         for method in methods:
-            chosen = still[::_ROOMS] if method in WINDOWS else still
+            chosen = still[:: 2 * _ROOMS] if method in WINDOWS else still
             by_method[method].append(np.array([scene_errors(scene, method) for scene in chosen]))
     rows = []
     for method, by_snr in by_method.items():

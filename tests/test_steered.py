@@ -69,9 +69,9 @@ def test_a_long_pause_beside_a_machine_moves_nothing():
 
 @pytest.mark.parametrize(("spacing_m", "gains"), [(0.008, (1, 1)), (0.13, (1, 0)), (0.13, (0, 1))])
 def test_speech_is_flagged_without_a_direction_to_go_by(spacing_m, gains):
-    talker = plane_wave(np.pad(synthetic_speech()[:64000], (32000, 0)), 0, spacing_m)
+    talker = plane_wave(np.pad(synthetic_speech()[:64000], (160000, 0)), 0, spacing_m)
     _, speech, _ = follow(with_hiss(talker, 3e-3) * gains, spacing_m)
-    assert speech[counted_frames(talker)].mean() > 0.85 and speech[:100].mean() < 0.05
+    assert speech[counted_frames(talker)].mean() > 0.85 and speech[:500].mean() < 0.05
 
 
 def test_a_dead_microphone_holds_the_angle_with_no_confidence(still_scene):
