@@ -12,7 +12,7 @@
 /* The attenuation limit and the untouched share move by at most this much a hop. */
 #define PH_GUIDED_FADE_Q15 1024
 /* From this confidence in the look direction, nothing is held back. */
-#define PH_GUIDED_SURE_Q15 16384
+#define PH_GUIDED_SURE_Q15 8192
 /* What the STFT gives for digital silence. */
 #define PH_GUIDED_SILENT_EXPONENT (8 - 30)
 

@@ -11,11 +11,11 @@ from pyhearing.fallback.arith import bit_length
 from pyhearing.fallback.guided_types import (
     FIRST,
     band_shift,
-    rough_level_q16,
     mul_im,
     mul_re,
     product_sum,
     quotient,
+    rough_level_q16,
     to_bin,
 )
 from pyhearing.fallback.layers import sigmoid
