@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pyhearing.errors import InputError
 from pyhearing.model import Layer, Model
 
-_INCLUDE = '#include "../src/model_public.h"'
+_INCLUDE = '#include "pyhearing.h"'
 # Anything else could end a comment, continue a line or form a trigraph.
 _UNSAFE_IN_COMMENT = re.compile(r"[^A-Za-z0-9 _.,:;()\[\]<>=+$%&#@!'\"/~-]")
 

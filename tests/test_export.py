@@ -1,11 +1,13 @@
 import json
 import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bench.targets import call
+from pyhearing import Fitting
 from pyhearing.cli import main
 from pyhearing.export import MANIFEST, export
 from pyhearing.model import Layer, Model, save_model
@@ -48,13 +50,20 @@ def test_is_a_whole_build_that_carries_a_model(tmp_path, model_file, capsys):
     assert call([tmp_path / "a.out"]) == "6 -50"
 
 
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs: apt-get install gcc")
 def test_carries_a_fitting(tmp_path, capsys):
     (tmp_path / "ears.csv").write_text(
         "frequency,left,right\n500,30,30\n1000,40,40\n2000,50,50\n4000,60,60\n"
     )
     assert main(["export", str(tmp_path), "--audiogram", str(tmp_path / "ears.csv"), "--rule", "nal-r"]) == 0
     assert "extern const ph_fitting ph_fitting_user;" in capsys.readouterr().out
-    assert "const ph_fitting ph_fitting_user = {" in (tmp_path / "src/custom/fitting.c").read_text()
+    program = (
+        "#include <stdio.h>\nint main(void) { fwrite(&ph_fitting_user, sizeof ph_fitting_user, 1, stdout); }"
+    )
+    (tmp_path / "main.c").write_text(f'#include "src/custom/fitting.c"\n{program}')
+    call(["cc", "-std=c99", "-Wall", "-Werror", "-Iinclude", "main.c"], tmp_path)
+    expected = Fitting.from_file(tmp_path / "ears.csv", rule="nal-r").table
+    assert subprocess.check_output(tmp_path / "a.out") == expected.tobytes()
 
 
 def test_a_second_export_keeps_the_users_files_and_models(tmp_path, model_file):

@@ -45,6 +45,7 @@ def test_debug_build_has_no_warnings(tmp_path, line):
 def test_header_gives_c_linkage_in_cpp(tmp_path, line):
     declared = call([*compiler(line), "-E", "-x", "c++", CORE / "include" / "pyhearing.h"])
     functions = set(re.findall(r"\b(ph_\w+)\(", declared))
+    assert "ph_enhancer_init" in functions
     uses = "".join(f"auto use_{name} = &{name};\n" for name in functions)
     (tmp_path / "user.cpp").write_text(f'#include "pyhearing.h"\n{uses}')
     call([*compiler(line), "-c", "user.cpp"], tmp_path)

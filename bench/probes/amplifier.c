@@ -1,4 +1,4 @@
-#include "enhancer_public.h"
+#include "pyhearing.h"
 #include "probe.h"
 
 const probe_shape probe = {.hop = PH_AMPLIFIER_HOP, .channels = 1};

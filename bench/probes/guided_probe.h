@@ -1,5 +1,5 @@
 /* The whole enhancer with the guided method, for the device that the including file describes. */
-#include "guided_public.h"
+#include "pyhearing.h"
 #include "probe.h"
 
 const probe_shape probe = {.hop = PH_GUIDED_HOP, .channels = 2};

@@ -1,5 +1,5 @@
 #include "probe.h"
-#include "tracker_public.h"
+#include "pyhearing.h"
 
 #define METHODS 4
 

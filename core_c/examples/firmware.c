@@ -1,6 +1,6 @@
 /* Firmware that enhances a pair of microphones: static state, and a double buffer one hop long. */
 #include "audio.h"
-#include "../src/guided_public.h"
+#include "pyhearing.h"
 
 #define HOP PH_GUIDED_HOP
 

@@ -4,7 +4,7 @@
 #ifndef PH_COMPRESSOR_H
 #define PH_COMPRESSOR_H
 
-#include "enhancer_public.h"
+#include "pyhearing.h"
 
 #define PH_COMPRESSOR_SIZE 256
 #define PH_COMPRESSOR_FIRST_CENTRE_HZ 250

@@ -4,7 +4,7 @@
 #define PH_CUES_H
 
 #include "fft.h"
-#include "tracker_public.h"
+#include "pyhearing.h"
 
 #define PH_CUES_FFT 256
 #define PH_CUES_BANDS 32

@@ -4,7 +4,7 @@
 #define PH_GCC_H
 
 #include "fft.h"
-#include "tracker_public.h"
+#include "pyhearing.h"
 
 #define PH_GCC_POINTS 13
 #define PH_GCC_WHOLE_LAG_SPACING_UM 130000

@@ -5,7 +5,7 @@
 #include "guided_guard.h"
 #include "guided_network.h"
 #include "guided_post.h"
-#include "guided_public.h"
+#include "pyhearing.h"
 #include "guided_wiener.h"
 #include "method.h"
 

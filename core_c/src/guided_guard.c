@@ -2,7 +2,7 @@
 
 #include "guided_bins.h"
 #include "guided_post.h"
-#include "guided_public.h"
+#include "pyhearing.h"
 
 #define PERIOD PH_GUIDED_GUARD_PERIOD
 

@@ -9,7 +9,7 @@
 #define PH_LAYERS_H
 
 #include "isa.h"
-#include "model_public.h"
+#include "pyhearing.h"
 
 #define PH_PADDED(inputs) (((inputs) + PH_TILE_INPUTS - 1) / PH_TILE_INPUTS * PH_TILE_INPUTS)
 

@@ -3,7 +3,7 @@
 #define PH_METHOD_H
 
 #include "isa.h"
-#include "enhancer_public.h"
+#include "pyhearing.h"
 
 #define PH_BROADSIDE_CDEG 9000
 #define PH_RECOVERED_SIGNAL 1   /* the method was bypassed meanwhile */

@@ -5,7 +5,7 @@
 #define PH_STFT_H
 
 #include "fft.h"
-#include "stft_public.h"
+#include "pyhearing.h"
 
 #define PH_STFT_HAMMING_MEAN_Q30 579820585
 /* A frame is clipped here before its synthesis window. Overlapping windows sum to 2 at most, so the

@@ -3,7 +3,7 @@
 #define PH_TRACKER_H
 
 #include "isa.h"
-#include "tracker_public.h"
+#include "pyhearing.h"
 
 /* The method's state starts this far into the memory. */
 #define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 40)

@@ -3,7 +3,7 @@
 #ifndef PH_VAD_H
 #define PH_VAD_H
 
-#include "tracker_public.h"
+#include "pyhearing.h"
 
 /* Differences over this many samples take out rumble, and peak at 2 kHz. */
 #define PH_VAD_SPAN 4

@@ -2,7 +2,7 @@
  * credit: LibriSpeech (CC BY 4.0), and the noise recordings credited in the README.
  * note: An early checkpoint.
  */
-#include "../src/model_public.h"
+#include "pyhearing.h"
 
 /* summary.0 */
 static const int8_t weights_0[] PH_TILE_ALIGNED = {

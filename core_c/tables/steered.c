@@ -2,7 +2,7 @@
  * command: python -m quantize train steered --speech $DATA/speech/librispeech --noise $DATA/noise --seed 0 --steps 5500 --tune-steps 0
  * credit: LibriSpeech (CC BY 4.0); ESC-10 (CC BY 3.0); field recordings and music (CC BY, CC BY-SA, CC0, public domain)
  */
-#include "../src/model_public.h"
+#include "pyhearing.h"
 
 /* squeeze */
 static const int8_t weights_0[] PH_TILE_ALIGNED = {
