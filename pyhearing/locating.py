@@ -1,0 +1,218 @@
+"""Find the directions of several talkers with one vector sensor or first-order Ambisonic microphone.
+
+>>> for talker in locate(audio, rate, layout="ambix"):
+...     print(talker.azimuth, talker.elevation, talker.weight)
+"""
+
+from collections.abc import Iterable, Iterator
+from numbers import Integral
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pyhearing import constants as c
+from pyhearing import samples
+from pyhearing.backends import backend_module, choose_backend
+from pyhearing.errors import InputError
+from pyhearing.files import AudioReader
+from pyhearing.layouts import check_layout
+from pyhearing.model import Model, load_model, shipped_model
+from pyhearing.options import number_in, one_of
+from pyhearing.paper_locator import PaperLocator
+from pyhearing.reference.direction_map import centroids
+
+METHODS = ("compact", "isdr", "lrss", "dnn", "dnn-svm")
+DEFAULT_METHOD = METHODS[0]
+
+_MODELS = {"compact": "locator", "dnn": "tlsb", "dnn-svm": "tlsb"}
+_SHAPES = {
+    "locator": [
+        (c.PH_INTENSITY_FEATURES, c.PH_LOCATOR_HIDDEN),
+        (c.PH_LOCATOR_HIDDEN, c.PH_LOCATOR_HIDDEN),
+        (c.PH_LOCATOR_HIDDEN, c.PH_LOCATOR_LAST_HIDDEN),
+        (c.PH_LOCATOR_LAST_HIDDEN, c.PH_LOCATOR_OUTPUTS),
+    ],
+    "tlsb": [
+        (c.PH_TLSB_INPUTS, c.PH_TLSB_HIDDEN),
+        *((c.PH_TLSB_HIDDEN, outputs) for outputs in (c.PH_TLSB_HIDDEN, c.PH_TLSB_HIDDEN, 2, 1)),
+    ],
+}
+_INTERVALS_S = (0.25, 86400)
+
+
+class Talker(NamedTuple):
+    azimuth: float  # degrees anticlockwise from the front, -180 to 180
+    elevation: float  # degrees up from the horizon
+    weight: float  # this talker's share among those found
+
+
+class Interval(NamedTuple):
+    start: float  # seconds
+    end: float
+    talkers: list[Talker]
+
+
+class Survey(NamedTuple):
+    talkers: list[Talker]  # of the whole recording
+    intervals: list[Interval]
+    directions: np.ndarray  # the direction map: (cells, 3) unit vectors,
+    weights: np.ndarray  # and the weight of each
+
+
+def locator_model(method: str, path: str | Path | None = None) -> Model | None:
+    """The model in `path`, or the shipped one. None for a method that has no network."""
+    if (kind := _MODELS.get(one_of("method", method, METHODS))) is None:
+        if path is not None:
+            raise InputError(f"the {method} method takes no model")
+        return None
+    model = shipped_model(kind) if path is None else load_model(path, kind)
+    model.require(_SHAPES[kind], c.PH_TLSB_CONSTANTS if kind == "tlsb" else 0)
+    return model
+
+
+def _check_count(talkers: int | None) -> int | None:
+    if talkers is None:
+        return None
+    if (
+        isinstance(talkers, bool)
+        or not isinstance(talkers, Integral)
+        or not 1 <= talkers <= c.PH_LOCATOR_MAX_TALKERS
+    ):
+        raise InputError(
+            f"talkers must be a whole number from 1 to {c.PH_LOCATOR_MAX_TALKERS}, not {talkers!r}"
+        )
+    return int(talkers)
+
+
+class _CompactLocator:
+    """The core's locator, with the methods of `PaperLocator`."""
+
+    tail_frames = 0
+    directions = staticmethod(centroids)
+
+    def __init__(self, layout: str, model: Model | None, backend: str) -> None:
+        self._core = backend_module(backend, "locator").LocatorCore(layout, model)
+        self.process, self.sums = self._core.process, self._core.sums
+
+    def add_to(self, total: np.ndarray) -> None:
+        total += self.sums
+        if total[c.PH_DIRECTION_MAP_WEIGHT] >> c.PH_DIRECTION_MAP_WEIGHT_BITS:
+            total >>= 1
+
+    def fit(self, sums: np.ndarray, wanted: int | None) -> np.ndarray:
+        return self._core.fit(sums, wanted or c.PH_LOCATOR_COUNT) / (100, 100, 2**15)
+
+
+class Locator:
+    """A stream at 8 kHz in constant memory, with the options of `locate`."""
+
+    def __init__(
+        self,
+        layout: str | None = None,
+        method: str = DEFAULT_METHOD,
+        model: str | Path | None = None,
+        backend: str | None = None,
+    ) -> None:
+        self.method, self.backend = method, choose_backend(backend)
+        self._settings = check_layout(layout), locator_model(method, model), self.backend
+        self.reset()
+
+    def reset(self) -> None:
+        is_compact = self.method == DEFAULT_METHOD
+        self._engine = (
+            _CompactLocator(*self._settings) if is_compact else PaperLocator(self.method, *self._settings)
+        )
+
+    def process(self, block: ArrayLike) -> None:
+        """Take a `(frames, 4)` block of any length."""
+        for part in samples.split(samples.check_audio(block, c.PH_LOCATOR_CHANNELS)):
+            self._engine.process(samples.to_core(part))
+
+    def talkers(self, count: int | None = None) -> list[Talker]:
+        """Those heard since `forget` or `reset`, strongest first: `count` of them, or all that stand out."""
+        return self._fit(self._engine.sums, _check_count(count))
+
+    def forget(self) -> None:
+        """Empty the direction map, but keep listening where the last block ended."""
+        self._engine.sums[:] = 0
+
+    def _fit(self, sums: np.ndarray, count: int | None) -> list[Talker]:
+        return [Talker(*row) for row in self._engine.fit(sums, count).tolist()]
+
+    def survey(
+        self, blocks: Iterable[np.ndarray], rate: int, talkers: int | None = None, every: float | None = None
+    ) -> Survey:
+        """A whole recording, which comes as checked blocks at any rate, and each `every` seconds of it.
+
+        Intervals count their own talkers, up to `talkers`.
+        """
+        count = _check_count(talkers)
+        length = (
+            None
+            if every is None
+            else round(number_in("every", every, *_INTERVALS_S, "s") * c.PH_LOCATOR_RATE_HZ)
+        )
+        engine, intervals, start = self._engine, [], 0.0
+        total = np.zeros_like(engine.sums)
+        for end in self._feed(samples.core_blocks(blocks, rate, c.PH_LOCATOR_RATE_HZ), length):
+            if length:
+                heard = self.talkers()
+                intervals.append(
+                    Interval(start, end, self.talkers(count) if count and len(heard) > count else heard)
+                )
+            engine.add_to(total)
+            self.forget()
+            start = end
+        return Survey(self._fit(total, count), intervals, *engine.directions(total))
+
+    def _feed(self, blocks: Iterable[np.ndarray], length: int | None) -> Iterator[float]:
+        """Process `blocks`, and yield the time each `length` frames and at the end."""
+        done = 0
+        for block in blocks:
+            while len(block):
+                if length and done and done % length == 0:
+                    yield done / c.PH_LOCATOR_RATE_HZ
+                part, block = np.split(block, [length - done % length if length else len(block)])
+                self._engine.process(part)
+                done += len(part)
+        self._engine.process(np.zeros((self._engine.tail_frames, c.PH_LOCATOR_CHANNELS), np.int16))
+        yield done / c.PH_LOCATOR_RATE_HZ
+
+
+def locate(
+    x: ArrayLike,
+    rate: float,
+    layout: str | None = None,
+    talkers: int | None = None,
+    method: str = DEFAULT_METHOD,
+    model: str | Path | None = None,
+    backend: str | None = None,
+) -> list[Talker]:
+    """The talkers in `x`, which is `(frames, 4)`, strongest first.
+
+    layout: "avs" (u, v, w, o), "ambix" (W, Y, Z, X) or "fuma" (W, X, Y, Z). It must be given.
+    talkers: how many to find. Without it they are counted, and noise alone has none.
+    method: "compact", or the paper's "isdr", "lrss", "dnn" or "dnn-svm".
+    model: a file made by `python -m quantize`, in place of the shipped one.
+    """
+    blocks = samples.split(samples.check_audio(x, c.PH_LOCATOR_CHANNELS))
+    return Locator(layout, method, model, backend).survey(blocks, samples.check_rate(rate), talkers).talkers
+
+
+def locate_file(
+    path: str | Path,
+    layout: str | None = None,
+    talkers: int | None = None,
+    method: str = DEFAULT_METHOD,
+    model: str | Path | None = None,
+    backend: str | None = None,
+    every: float | None = None,
+    progress: bool = False,
+) -> Survey:
+    """`Locator.survey` of a file of any length. A B-format WAV (.amb) names its own layout."""
+    with AudioReader(path, wanted=c.PH_LOCATOR_CHANNELS, progress=progress) as reader:
+        if layout is None and "(Ambisonic B)" in reader.sound.extra_info:
+            layout = "fuma"
+        return Locator(layout, method, model, backend).survey(reader.blocks(), reader.rate, talkers, every)

@@ -1,0 +1,201 @@
+"""`pyhearing.locate` and `pyhearing locate`, as users call them."""
+
+import json
+import tracemalloc
+
+import numpy as np
+import pytest
+import soundfile
+import soxr
+
+from pyhearing import InputError, locate, sphere
+from pyhearing.cli import main
+from pyhearing.locating import METHODS, Locator, locate_file
+from pyhearing.model import MODELS_DIR
+from pyhearing.scenes import vector_sensor as scenes
+from pyhearing.scenes.direction_scores import matched_errors
+from tests.sensor_signals import plane_wave, room_scene
+
+
+def worst_deg(talkers, truth):
+    assert len(talkers) == len(truth)
+    return matched_errors(talkers, truth)[:, 0].max()
+
+
+def as_vectors(talkers):
+    return sphere.to_vectors(*np.transpose(talkers)[:2])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("angles", [(30, 10), (135, -40), (-100, 60), (-45, 0), (180, 0), (0, 90), (0, -90)])
+def test_geometry(method, angles):
+    audio = plane_wave(*angles, 8000) + np.random.default_rng(0).normal(0, 3e-4, (8000, 4))
+    assert worst_deg(locate(audio, 8000, "avs", method=method), sphere.to_vectors([angles[0]], angles[1])) < 1
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_two_talkers_in_a_room(method):
+    scene = room_scene()
+    talkers = locate(scene.mixture, 8000, "avs", 2, method)
+    assert worst_deg(talkers, scene.directions) < (4 if method == "compact" else 12)
+    assert talkers[0].weight >= talkers[1].weight
+    assert sum(talker.weight for talker in talkers) == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 4])
+def test_counts_the_talkers(count):
+    assert worst_deg(locate(room_scene(count).mixture, 8000, "avs"), room_scene(count).directions) < 6
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_silence_and_noise_have_no_talker(method):
+    assert locate(np.zeros((0, 4)), 8000, "avs", method=method) == []
+    assert locate(np.zeros((4000, 4)), 48000, "avs", 2, method) == []
+    assert locate(np.random.default_rng(0).normal(0, 0.1, (24000, 4)), 8000, "avs", method=method) == []
+
+
+def test_steady_sounds_are_no_talker_but_are_found_on_request():
+    rng, manifold = np.random.default_rng(0), [0.6, 0, 0.8, 1]
+    fan = rng.normal(0, 0.05, (60 * 8000, 1)) * manifold
+    assert locate(fan, 8000, "avs") == []
+    assert worst_deg(locate(fan[:16000], 8000, "avs", 1), np.array([manifold[:3]])) < 3
+    assert locate(np.full((16000, 4), 0.3), 8000, "avs") == []
+    assert locate(0.3 * np.sin(np.arange(24000) * 0.3)[:, None] * manifold, 8000, "avs") == []
+
+
+def test_layouts_give_the_same_talkers():
+    u, v, w, o = room_scene().mixture.T
+    expected = locate(room_scene().mixture, 8000, "avs")
+    assert locate(np.column_stack([o, v, w, u]), 8000, "ambix") == expected
+    assert worst_deg(locate(np.column_stack([o / 2**0.5, u, v, w]), 8000, "fuma"), as_vectors(expected)) < 0.2
+
+
+CHANGES = {
+    "int16 at -60 dBFS": lambda x: (np.rint(x * 2**10).astype(np.int16), 8000),
+    "int32": lambda x: ((x * 2**31).astype(np.int32), 8000),
+    "clipped": lambda x: ((x * 16).clip(-1, 1), 8000),
+    "DC": lambda x: (x + np.array([0.3, -0.2, 0.1, 0.4]), 8000),
+    "gaps of silence": lambda x: (np.insert(x, [0] * 5120 + [12800] * 5120, 0, 0), 8000),
+    "dipoles 1 dB off": lambda x: (x * [1.12, 0.89, 1, 1], 8000),
+    "22.05 kHz": lambda x: (soxr.resample(x, 8000, 22050), 22050),
+    "96 kHz": lambda x: (soxr.resample(x, 8000, 96000), 96000),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_odd_but_ordinary_input(change):
+    audio = np.ascontiguousarray(room_scene().mixture)
+    changed, rate = CHANGES[change](audio)
+    changed.flags.writeable = False
+    assert worst_deg(locate(changed, rate, "avs"), as_vectors(locate(audio, 8000, "avs"))) < (
+        4 if change == "clipped" else 2.5
+    )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_dead_channels(method):
+    audio = room_scene().mixture[:8000]
+    assert locate(audio * [1, 1, 1, 0], 8000, "avs", 2, method) == []
+    assert np.isfinite(locate(audio * [1, 1, 0, 1], 8000, "avs", 2, method)).all()
+
+
+@pytest.mark.parametrize("backend", ["c", "numba"])
+@pytest.mark.parametrize("method", METHODS)
+def test_blocks_and_backends_change_nothing(native, method, backend):
+    audio = room_scene().mixture[4000:7000]
+    whole, pieces = Locator("avs", method), Locator("avs", method, backend=backend)
+    whole.process(audio)
+    pieces.process(audio[:300])
+    pieces.reset()
+    for block in np.split(audio, [0, 1, 38, 166, 966]):
+        pieces.process(block)
+    np.testing.assert_allclose(
+        pieces.talkers(2), whole.talkers(2), rtol=0, atol=0 if method == "compact" else 1e-6
+    )
+    assert whole.talkers(2)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"layout": None}, "layout is missing"),
+        ({"layout": "acn"}, "unknown layout"),
+        ({"x": np.zeros((100, 2))}, "4 channels"),
+        ({"x": np.zeros((4, 100))}, "transpose"),
+        ({"x": np.full((100, 4), np.nan)}, "NaN"),
+        *(({"talkers": count}, "talkers must be") for count in (0, -1, 13, 1.5, True)),
+        ({"method": "best"}, "unknown method"),
+        ({"rate": 0}, "sample rate"),
+        ({"method": "isdr", "model": "any"}, "takes no model"),
+        ({"model": MODELS_DIR / "tlsb.safetensors"}, "needs a locator model"),
+    ],
+)
+def test_bad_input_names_its_cause(options, cause):
+    with pytest.raises(InputError, match=cause):
+        locate(**{"x": np.zeros((100, 4)), "rate": 8000, "layout": "avs", **options})
+
+
+def test_measured_rooms(shared_data):
+    from bench.locating.trials import measured_rooms
+    from pyhearing.scenes.corpus import Corpus
+
+    corpus, rng = Corpus.load([shared_data / "speech" / "librispeech"], [], "test"), np.random.default_rng(0)
+    trials = [
+        room.scene(corpus, [20, -90], 15, rng)
+        for room in measured_rooms(sorted(shared_data.glob("rir/*_foa")))
+    ]
+    assert np.median([worst_deg(locate(one.mixture, 8000, "avs", 2), one.directions) for one in trials]) < 12
+
+
+def test_a_long_file_takes_constant_memory(tmp_path):
+    def peak_bytes(repeats):
+        soundfile.write(tmp_path / "long.wav", np.tile(room_scene().mixture, (repeats, 1)), 8000)
+        tracemalloc.start()
+        assert len(locate_file(tmp_path / "long.wav", "avs").talkers) == 2
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return peak
+
+    assert peak_bytes(40) < peak_bytes(4) + 200_000
+
+
+def test_command_reports_and_draws_talkers_over_time(tmp_path, capsys):
+    turns = np.concatenate(
+        [plane_wave(60, 0, 16000), np.zeros((16000, 4)), plane_wave(-120, 20, 12000, voice=1)]
+    )
+    soundfile.write(path := tmp_path / "turns.flac", turns[:, [3, 1, 2, 0]], 8000)
+    command = ["locate", str(path), "--layout", "ambix", "--every", "2"]
+    assert main([*command, "--json", "--plot", str(tmp_path / "map.png")]) == 0
+    result = json.loads(capsys.readouterr().out)
+    azimuths = [
+        [round(one["azimuth"] / 10) for one in part["talkers"]] for part in [*result["intervals"], result]
+    ]
+    assert [*azimuths[:3], sorted(azimuths[3])] == [[6], [], [-12], [-12, 6]]
+    assert [(one["start"], one["end"]) for one in result["intervals"]] == [(0, 2), (2, 4), (4, 5.5)]
+    assert (tmp_path / "map.png").read_bytes().startswith(b"\x89PNG")
+    assert main(command) == 0
+    assert "no talkers" in capsys.readouterr().out
+
+
+def test_a_b_format_file_names_its_layout(tmp_path):
+    u, v, w, o = plane_wave(100, 20).T
+    soundfile.write(path := tmp_path / "b.amb", np.column_stack([o / 2**0.5, u, v, w]), 8000, format="WAVEX")
+    pcm, b_format = bytes.fromhex("00001000800000aa00389b71"), bytes.fromhex("2107d3118644c8c1ca000000")
+    path.write_bytes(path.read_bytes().replace(pcm, b_format, 1))
+    assert worst_deg(locate_file(path).talkers, sphere.to_vectors([100], 20)) < 2
+
+
+@pytest.mark.parametrize(
+    ("channels", "options", "cause"),
+    [
+        (4, [], "layout"),
+        (2, ["--layout", "avs"], "4 channels"),
+        (4, ["--layout", "avs", "--talkers", "0"], "talkers"),
+    ],
+)
+def test_command_fails_in_one_line(tmp_path, capsys, channels, options, cause):
+    soundfile.write(path := tmp_path / "in.wav", np.zeros((800, channels)), scenes.RATE_HZ)
+    assert main(["locate", str(path), *options, "--plot", str(tmp_path / "map.png")]) == 2
+    printed = capsys.readouterr()
+    assert (printed.out, printed.err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [path])
+    assert cause in printed.err
