@@ -28,11 +28,11 @@ SET_UPS: dict[str, dict[str, Any]] = {
 }
 # Each loses about 5% of its packets for good, in bursts averaging three. ASHA sends its stale packets
 # first, so with a buffer of one packet an outage of n intervals costs 2n - 1.
-BURSTS: dict[str, dict[str, Any]] = {
-    "le-audio": {"burst_loss": 0.05},
-    "le-audio, 7.5 ms": {"burst_loss": 0.05},
-    "asha": {"burst_loss": 0.04, "burst_packets": 2, "buffer_ms": 10},
-    "asha, 20 ms": {"burst_loss": 0.035, "burst_packets": 2, "buffer_ms": 20},
+BURSTS: dict[str, tuple[float, dict[str, Any]]] = {
+    "le-audio": (0.05, {}),
+    "le-audio, 7.5 ms": (0.05, {}),
+    "asha": (0.04, {"burst_packets": 2, "buffer_ms": 10}),
+    "asha, 20 ms": (0.035, {"burst_packets": 2, "buffer_ms": 20}),
 }
 _NEARBY = PH_RATE_HZ // 5 + 1  # 100 ms to each side.
 
@@ -55,11 +55,12 @@ def latency_table(path: Path) -> str:
 
 
 def _loss_row(scenes: list[PairScene], part: str, name: str, seed: int) -> list[Any]:
+    burst_loss, changes = BURSTS[name]
     counts, scores, peaks_db = np.zeros(3), [], []
     for index, scene in enumerate(scenes):
-        settings: dict[str, Any] = SET_UPS[name] | BURSTS[name] | {"seed": seed + index}
-        clean = simulate(getattr(scene, part), PH_RATE_HZ, **dict(settings, burst_loss=0))
-        lossy = simulate(getattr(scene, part), PH_RATE_HZ, **settings)
+        pair, settings = getattr(scene, part), SET_UPS[name] | changes
+        clean = simulate(pair, PH_RATE_HZ, **settings, burst_loss=0)
+        lossy = simulate(pair, PH_RATE_HZ, **settings, burst_loss=burst_loss, seed=seed + index)
         counts += [lossy.report[key] for key in ("packets", "lost_packets", "underruns")]
         lag = len(clean.heard) - len(scene.reference)
         against_talker = [stoi(scene.reference, run.heard[lag:], PH_RATE_HZ, True) for run in (clean, lossy)]
