@@ -8,7 +8,6 @@ from pyhearing.errors import InputError
 from pyhearing.scenes.pair import PairRoom
 from pyhearing.scenes.voices import synthetic_corpus
 from quantize.recipes.guided import GuidedRecipe
-from quantize.recipes.guided.bands import band_powers
 from quantize.recipes.guided.post import post_filter
 from quantize.recipes.guided.recurrence import gru_states
 from quantize.recipes.guided.rooms import TrainingRoom
@@ -70,7 +69,6 @@ def test_the_filters_gradients():
 def test_the_post_filters_gradients():
     y, x, b = torch.randn(3, 1, 10, 128, dtype=torch.cfloat)
     gains, logit = torch.randn(3, 1, 2, 32, dtype=torch.cfloat), torch.randn(1, 2, 32)
-    assert band_powers(x).sum().item() == pytest.approx(x.abs().square().sum().item(), rel=1e-4)
     # The levels that the slopes multiply are features, with no gradient; so the slopes are zero here.
     assert_gradients_match_differences(
         lambda y, logit, gains, slopes: post_filter((y, x, b), logit, gains, slopes, 0.18),

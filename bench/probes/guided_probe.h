@@ -15,7 +15,8 @@ size_t probe_init(void)
                                        .spacing_um = SPACING_UM,
                                        .look_cdeg = PH_LOOK_AUTO,
                                        .attenuation_cdb = PH_DEFAULT_ATTENUATION_CDB};
-    return ph_enhancer_init(memory, sizeof memory, &config, &enhancer) == PH_OK ? ph_enhancer_size(&config) : 0;
+    return ph_enhancer_init(memory, sizeof memory, &config, &enhancer) == PH_OK ? ph_enhancer_size(&config)
+                                                                                : 0;
 }
 
 void probe_block(const int16_t *interleaved)

@@ -77,7 +77,8 @@ static void follow_settings(ph_guided *guided, const ph_steering *steering)
     guided->started = 1;
 }
 
-static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph_steering *steering, int32_t *out)
+static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph_steering *steering,
+                       int32_t *out)
 {
     ph_guided *guided = state;
     follow_settings(guided, steering);
@@ -100,10 +101,11 @@ static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph
     const ph_guided_limits limits = {guided->floor_q15, guided->dry_q15, guided->guard.extra_q15};
     ph_guided_post_run(guided->isa, &guided->post, &guided->signals, guided->model->constants,
                        guided->network.decisions, guided->phase, limits, out);
-    if (guided->phase >= LONG_HOPS)
+    if (guided->phase >= LONG_HOPS) /* The hops before have no time for it. */
         ph_guided_guard_listen(&guided->guard, &guided->signals.first, out, guided->floor_q15);
     guided->phase = (guided->phase + 1) % PH_GUIDED_FRAME_HOPS;
     return PH_GUIDED_OUT_EXPONENT;
 }
 
-const ph_method ph_method_guided = {PH_GUIDED_SIZE, PH_GUIDED_HOP, PH_WINDOW_LOW_DELAY, sizeof(ph_guided), init, enhance, NULL};
+const ph_method ph_method_guided = {
+    PH_GUIDED_SIZE, PH_GUIDED_HOP, PH_WINDOW_LOW_DELAY, sizeof(ph_guided), init, enhance, NULL};

@@ -5,16 +5,14 @@
 #include "guided_lanes.h"
 
 /* Adds Re(a[i] * conj(b[j])), which is at most 2^57, so a band's sum stays below 2^62. */
-PH_INLINE int64_t ph_add_dot(int64_t sum, const ph_guided_spectrum *a, int32_t i, const ph_guided_spectrum *b, int32_t j)
+PH_INLINE int64_t ph_add_dot(int64_t sum, const ph_guided_spectrum *a, int32_t i, const ph_guided_spectrum *b,
+                             int32_t j)
 {
     return sum + ph_wide(a->re[i], b->re[j]) + ph_wide(a->im[i], b->im[j]);
 }
 
 /* The shift that brings a band's sums within 31 bits, from the bitwise OR of its powers. */
-PH_INLINE int32_t ph_band_shift(int64_t powers)
-{
-    return ph_bit_length((uint32_t)(powers >> 31) | 1) & 31;
-}
+PH_INLINE int32_t ph_band_shift(int64_t powers) { return ph_bit_length((uint32_t)(powers >> 31) | 1) & 31; }
 
 /* log2(x) in Q16 for x >= 0, by straight lines between the powers of two. Zero counts as one. */
 PH_INLINE int32_t ph_rough_level_q16(int32_t x)

@@ -9,7 +9,8 @@ void ph_guided_features_init(ph_guided_features *features, const int32_t *edges,
     features->frames = 1;
     for (int32_t band = 0; band < PH_GUIDED_BANDS; band++) {
         const int32_t twice_centre = edges[band] + edges[band + 1] - 1;
-        features->aperture[band] = ph_log2_q16(ph_wide(phase_step, twice_centre * PH_GUIDED_TWO_PI_Q16)) - 49 * ONE_Q16;
+        features->aperture[band] =
+            ph_log2_q16(ph_wide(phase_step, twice_centre * PH_GUIDED_TWO_PI_Q16)) - 49 * ONE_Q16;
     }
 }
 
@@ -33,7 +34,8 @@ typedef struct {
 } band_sums;
 
 /* The power of `a`, and the sum of a[k] * conj(b[k - lag]). */
-PH_INLINE band_sums sums_of(const ph_guided_spectrum *a, const ph_guided_spectrum *b, int32_t lag, int32_t low, int32_t high)
+PH_INLINE band_sums sums_of(const ph_guided_spectrum *a, const ph_guided_spectrum *b, int32_t lag,
+                            int32_t low, int32_t high)
 {
     band_sums sums = {0, 0, 0};
     PH_SHORT_LOOP
@@ -53,7 +55,8 @@ void ph_guided_measure(ph_guided_features *features, const ph_guided_signals *si
     const band_sums yx = sums_of(y, x, 0, low, high), bx = sums_of(&signals->blocked, x, 0, low, high);
     /* The phase from bin to bin tells where in the window the energy lies. */
     const band_sums next = sums_of(y, y, 1, ph_max(low, 1), high);
-    const int64_t xx = sums_of(x, x, 0, low, high).power, ss = sums_of(&signals->second, x, 0, low, high).power;
+    const int64_t xx = sums_of(x, x, 0, low, high).power,
+                  ss = sums_of(&signals->second, x, 0, low, high).power;
     /* A quarter of the power of x - y, which is no more than the larger of theirs. */
     const int64_t quarter = (((xx + yx.power) >> 1) - yx.re) >> 1;
 
@@ -64,8 +67,10 @@ void ph_guided_measure(ph_guided_features *features, const ph_guided_signals *si
     const int32_t blocked = ph_level_q16(ph_take(bx.power, shift)) + offset;
     const int32_t balance = ph_level_q16(ph_take(ss, shift)) + offset - first;
     const int32_t removed = ph_level_q16(ph_take(quarter, shift)) + offset + 2 * ONE_Q16;
-    const int32_t first_mean = features->first_mean[band] += (first - features->first_mean[band]) / features->frames;
-    const int32_t filtered_mean = features->filtered_mean[band] += (filtered - features->filtered_mean[band]) / features->frames;
+    const int32_t first_mean = features->first_mean[band] +=
+        (first - features->first_mean[band]) / features->frames;
+    const int32_t filtered_mean = features->filtered_mean[band] +=
+        (filtered - features->filtered_mean[band]) / features->frames;
     features->balance_mean[band] += (balance - features->balance_mean[band]) / features->frames;
 
     int8_t *out = features->values + (1 + band) * PH_GUIDED_FEATURES;
@@ -92,6 +97,7 @@ void ph_guided_features_advance(ph_guided_features *features, int32_t restart)
         balance += features->balance_mean[band];
     }
     features->overall_level = level / PH_GUIDED_BANDS;
-    features->balance = ph_clamp(balance / PH_GUIDED_BANDS, -PH_GUIDED_MAX_BALANCE * ONE_Q16, PH_GUIDED_MAX_BALANCE * ONE_Q16);
+    features->balance = ph_clamp(balance / PH_GUIDED_BANDS, -PH_GUIDED_MAX_BALANCE * ONE_Q16,
+                                 PH_GUIDED_MAX_BALANCE * ONE_Q16);
     features->frames = restart ? 1 : ph_min(features->frames + 1, PH_GUIDED_MEAN_FRAMES);
 }

@@ -39,7 +39,8 @@ PH_INLINE void ph_store_bins(int32_t *x, ph_lanes re, ph_lanes im)
 }
 
 /* Adds conj(a) * b over `count` interleaved complex numbers. The next one of `a` must be zero. */
-PH_INLINE void ph_add_conjugate_products(int64_t *re, int64_t *im, const int32_t *a, const int32_t *b, int32_t count)
+PH_INLINE void ph_add_conjugate_products(int64_t *re, int64_t *im, const int32_t *a, const int32_t *b,
+                                         int32_t count)
 {
     for (const int32_t *end = b + 2 * count; b < end; a += 2, b += 2) {
         *re = *re + ph_wide(a[0], b[0]) + ph_wide(a[1], b[1]);
@@ -56,7 +57,7 @@ PH_INLINE int32_t ph_high(int32_t a, int32_t b) { return ph_mul(a, b, 32); }
 PH_INLINE int32_t ph_add_high(int32_t sum, int32_t a, int32_t b) { return ph_add(sum, ph_high(a, b)); }
 PH_INLINE int32_t ph_high_round(int32_t a, int32_t b) { return ph_mul_round(a, b, 32); }
 /* Saturates to `bits` bits, a constant. */
-#define PH_SATURATE(x, bits) ph_clamp(x, -(1 << ((bits)-1)), (1 << ((bits)-1)) - 1)
+#define PH_SATURATE(x, bits) ph_clamp(x, -(1 << ((bits) - 1)), (1 << ((bits) - 1)) - 1)
 
 /* Adds conj(a) * b to (re, im). Each holds an int16 real part, with the imaginary part above it. */
 PH_INLINE void ph_add_packed(int32_t *re, int32_t *im, int32_t a, int32_t b)
@@ -88,11 +89,13 @@ typedef struct {
 PH_INLINE ph_products ph_product(const int32_t *w_re, const int32_t *w_im, ph_lanes re, ph_lanes im)
 {
     const ph_lanes a = ph_load(w_re), b = ph_load(w_im);
-    const ph_products sum = {ph_lanes_high(a, re), ph_lanes_high(b, im), ph_lanes_add_high(ph_lanes_high(a, im), b, re)};
+    const ph_products sum = {ph_lanes_high(a, re), ph_lanes_high(b, im),
+                             ph_lanes_add_high(ph_lanes_high(a, im), b, re)};
     return sum;
 }
 
-PH_INLINE void ph_add_product(ph_products *sum, const int32_t *w_re, const int32_t *w_im, ph_lanes re, ph_lanes im)
+PH_INLINE void ph_add_product(ph_products *sum, const int32_t *w_re, const int32_t *w_im, ph_lanes re,
+                              ph_lanes im)
 {
     const ph_lanes a = ph_load(w_re), b = ph_load(w_im);
     sum->plus = ph_lanes_add_high(sum->plus, a, re);

@@ -4,6 +4,8 @@
 
 #include <arm_acle.h>
 
+#include "isa.h"
+
 #define PH_SATURATE(x, bits) ((int32_t)__builtin_arm_ssat(x, bits))
 
 PH_INLINE int32_t ph_high(int32_t a, int32_t b)

@@ -25,7 +25,8 @@ PH_INLINE void ph_store_bins(int32_t *x, ph_lanes re, ph_lanes im)
     vst2q_s32(x, parts);
 }
 
-PH_INLINE void ph_add_conjugate_products(int64_t *re, int64_t *im, const int32_t *a, const int32_t *b, int32_t count)
+PH_INLINE void ph_add_conjugate_products(int64_t *re, int64_t *im, const int32_t *a, const int32_t *b,
+                                         int32_t count)
 {
     PH_SHORT_LOOP
     for (int32_t left = (count + 1) >> 1; left > 0; left--, a += PH_LANES, b += PH_LANES) {

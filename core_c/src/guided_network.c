@@ -15,13 +15,16 @@ int ph_guided_model_fits(const ph_model *model)
     const int32_t *edges = model->constants;
     int fits = edges[0] == 0 && edges[PH_GUIDED_BANDS] == PH_GUIDED_BINS;
     for (int32_t band = 0; band < PH_GUIDED_BANDS; band++)
-        fits = fits && edges[band + 1] > edges[band] && edges[band + 1] <= edges[band] + PH_GUIDED_WIDEST_BAND;
+        fits =
+            fits && edges[band + 1] > edges[band] && edges[band + 1] <= edges[band] + PH_GUIDED_WIDEST_BAND;
     for (int32_t group = 0; group < PH_GUIDED_GROUPS; group++)
-        fits = fits && ph_layer_is(layers + group, GROUP_FEATURES, PH_GUIDED_SUMMARY) &&
-               ph_layer_is(layers + PH_GUIDED_CONTEXT_LAYER + group, PH_GUIDED_WHOLE_UNITS + PH_GUIDED_SUMMARY,
-                           PH_GUIDED_GROUP_BANDS * PH_GUIDED_CONTEXT);
+        fits =
+            fits && ph_layer_is(layers + group, GROUP_FEATURES, PH_GUIDED_SUMMARY) &&
+            ph_layer_is(layers + PH_GUIDED_CONTEXT_LAYER + group, PH_GUIDED_WHOLE_UNITS + PH_GUIDED_SUMMARY,
+                        PH_GUIDED_GROUP_BANDS * PH_GUIDED_CONTEXT);
     return fits &&
-           gru_is(layers + PH_GUIDED_WHOLE_LAYER, PH_GUIDED_GROUPS * PH_GUIDED_SUMMARY, PH_GUIDED_WHOLE_UNITS) &&
+           gru_is(layers + PH_GUIDED_WHOLE_LAYER, PH_GUIDED_GROUPS * PH_GUIDED_SUMMARY,
+                  PH_GUIDED_WHOLE_UNITS) &&
            gru_is(layers + PH_GUIDED_BAND_LAYER, PH_GUIDED_BAND_INPUTS, PH_GUIDED_BAND_UNITS) &&
            ph_layer_is(layers + PH_GUIDED_HEAD_LAYER, PH_GUIDED_BAND_UNITS, PH_GUIDED_DECISIONS);
 }
@@ -52,14 +55,15 @@ void ph_guided_decide(ph_isa isa, ph_guided_network *network, const ph_layer *la
         input = append(input, network->context + row * PH_GUIDED_CONTEXT, PH_GUIDED_CONTEXT);
     }
     int8_t *hidden = network->band_hidden + first * PH_GUIDED_BAND_UNITS;
-    ph_gru(isa, layers + PH_GUIDED_BAND_LAYER, network->band_inputs, PH_GUIDED_BAND_INPUTS, PH_GUIDED_GROUP_BANDS,
-           network->band_state + first * PH_GUIDED_BAND_UNITS, hidden, PH_GUIDED_BAND_UNITS, network->scratch);
+    ph_gru(isa, layers + PH_GUIDED_BAND_LAYER, network->band_inputs, PH_GUIDED_BAND_INPUTS,
+           PH_GUIDED_GROUP_BANDS, network->band_state + first * PH_GUIDED_BAND_UNITS, hidden,
+           PH_GUIDED_BAND_UNITS, network->scratch);
     ph_dense16(isa, layers + PH_GUIDED_HEAD_LAYER, hidden, PH_GUIDED_BAND_UNITS, PH_GUIDED_GROUP_BANDS,
                network->decisions + first * PH_GUIDED_DECISIONS, PH_GUIDED_DECISIONS);
 }
 
 void ph_guided_network_advance(ph_isa isa, ph_guided_network *network, const ph_layer *layers)
 {
-    ph_gru(isa, layers + PH_GUIDED_WHOLE_LAYER, network->summaries, 0, 1, network->whole_state, network->whole, 0,
-           network->scratch);
+    ph_gru(isa, layers + PH_GUIDED_WHOLE_LAYER, network->summaries, 0, 1, network->whole_state,
+           network->whole, 0, network->scratch);
 }

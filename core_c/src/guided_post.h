@@ -5,8 +5,8 @@
 
 #include "guided_types.h"
 
-#define PH_GUIDED_MIXED 3     /* `filtered`, `first` and `blocked` */
-#define PH_GUIDED_MAX_RISE 4  /* of a level within a frame, in log2 of power */
+#define PH_GUIDED_MIXED 3    /* `filtered`, `first` and `blocked` */
+#define PH_GUIDED_MAX_RISE 4 /* of a level within a frame, in log2 of power */
 #define PH_GUIDED_OUT_EXPONENT (PH_GUIDED_EXPONENT + 2)
 
 typedef struct {
@@ -29,7 +29,8 @@ typedef struct {
 
 /* Every hop. `phase` counts the hops of a frame. `out` is interleaved, within 2^28, and has the exponent
  * PH_GUIDED_OUT_EXPONENT. */
-void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signals *signals, const int32_t *edges,
-                        const int16_t *decisions, int32_t phase, ph_guided_limits limits, int32_t *out);
+void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signals *signals,
+                        const int32_t *edges, const int16_t *decisions, int32_t phase,
+                        ph_guided_limits limits, int32_t *out);
 
 #endif

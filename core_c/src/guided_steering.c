@@ -19,7 +19,8 @@ void ph_guided_steering_init(ph_guided_steering *steering, int32_t spacing_um)
 /* The aligner's magnitude is at most 2, and turning it 128 times adds under 1e-6. */
 void ph_guided_steer(ph_guided_steering *steering, int32_t look_cdeg, int32_t balance_q16, int32_t jump)
 {
-    const int32_t turn = (ph_cos_q30((uint32_t)look_cdeg * PH_GUIDED_PHASE_PER_CDEG) >> 15) - steering->cosine_q15;
+    const int32_t turn =
+        (ph_cos_q30((uint32_t)look_cdeg * PH_GUIDED_PHASE_PER_CDEG) >> 15) - steering->cosine_q15;
     steering->cosine_q15 += jump ? turn : ph_clamp(turn, -PH_GUIDED_SLEW_Q15, PH_GUIDED_SLEW_Q15);
     const uint32_t phase = (uint32_t)ph_mul(steering->phase_step, steering->cosine_q15, 15);
     const int32_t cosine = ph_cos_q30(phase), sine = ph_sin_q30(phase);
@@ -48,12 +49,17 @@ PH_INLINE void split_body(const ph_guided_steering *restrict steering, const int
         const ph_lanes equaliser = ph_load(steering->equaliser + bin);
         ph_store(x->difference.re + bin, ph_to_bin(ph_lanes_high(first_re - re, equaliser)));
         ph_store(x->difference.im + bin, ph_to_bin(ph_lanes_high(first_im - im, equaliser)));
-        const ph_products eighth = ph_product(steering->aligner_q29.re + bin, steering->aligner_q29.im + bin, re, im);
-        ph_store(x->blocked.re + bin, ph_to_bin(ph_lanes_high(first_re - (eighth.plus - eighth.minus) * 8, equaliser)));
+        const ph_products eighth =
+            ph_product(steering->aligner_q29.re + bin, steering->aligner_q29.im + bin, re, im);
+        ph_store(x->blocked.re + bin,
+                 ph_to_bin(ph_lanes_high(first_re - (eighth.plus - eighth.minus) * 8, equaliser)));
         ph_store(x->blocked.im + bin, ph_to_bin(ph_lanes_high(first_im - eighth.im * 8, equaliser)));
     }
 }
-PH_VECTORISED(split, (const ph_guided_steering *steering, const int32_t *spectra, int32_t down, ph_guided_signals *x), (steering, spectra, down, x))
+PH_VECTORISED(split,
+              (const ph_guided_steering *steering, const int32_t *spectra, int32_t down,
+               ph_guided_signals *x),
+              (steering, spectra, down, x))
 
 void ph_guided_split(ph_isa isa, const ph_guided_steering *steering, int32_t *spectra, int32_t exponent,
                      ph_guided_signals *signals)

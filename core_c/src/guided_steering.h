@@ -12,8 +12,8 @@
 #define PH_GUIDED_PHASE_PER_CDEG 119305 /* 2^32 / 36000 */
 
 typedef struct {
-    int32_t phase_step;  /* between the microphones for sound along their axis, from bin to bin; 2^32 a turn */
-    int32_t cosine_q15;  /* of the look direction */
+    int32_t phase_step; /* between the microphones for sound along their axis, from bin to bin; 2^32 a turn */
+    int32_t cosine_q15; /* of the look direction */
     int32_t equaliser[PH_GUIDED_BINS];
     ph_guided_spectrum aligner_q29; /* makes the look direction at the second microphone equal the first */
 } ph_guided_steering;

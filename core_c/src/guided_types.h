@@ -36,14 +36,15 @@ typedef struct {
     ph_guided_spectrum filtered;   /* the adaptive filter's output */
 } ph_guided_signals;
 
-/* What the network decides for a band: indices into its int16 outputs, Q10. The first PH_GUIDED_SHARES are logits. */
+/* What the network decides for a band: indices into its int16 outputs, Q10. The first PH_GUIDED_SHARES are
+ * logits. */
 #define PH_GUIDED_MASK 0          /* of the post-filter */
 #define PH_GUIDED_TRUST 1         /* how much this frame counts in the filter's statistics, as an amplitude */
 #define PH_GUIDED_FROM_FIRST 2    /* the filter is taught this much of `first`... */
 #define PH_GUIDED_FROM_FILTERED 3 /* ...plus this much of `filtered` */
 #define PH_GUIDED_KEEP 4          /* how much of its statistics the filter keeps */
 #define PH_GUIDED_SHARES 5
-#define PH_GUIDED_GAINS_RE 5      /* complex gains of `filtered`, `first` and `blocked` */
+#define PH_GUIDED_GAINS_RE 5 /* complex gains of `filtered`, `first` and `blocked` */
 #define PH_GUIDED_GAINS_IM 8
 #define PH_GUIDED_SLOPES 11 /* of the mask's logit within a frame, against two levels and time */
 #define PH_GUIDED_DECISIONS 14

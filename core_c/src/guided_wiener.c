@@ -3,14 +3,11 @@
 #include "guided_bins.h"
 
 #define LANES PH_GUIDED_PANEL_BINS
-#if PH_TUNED_DSP || PH_TUNED_HELIUM
-#define UNROLL_ON_ARM _Pragma("GCC unroll 32")
-#else
-#define UNROLL_ON_ARM
-#endif
 #ifdef __GNUC__
+#define UNROLLED _Pragma("GCC unroll 32")
 #define NOT_INLINE __attribute__((noinline))
 #else
+#define UNROLLED
 #define NOT_INLINE
 #endif
 #define LEAST_LOAD (1 << (2 * PH_GUIDED_SAMPLE_BITS - PH_GUIDED_LEAST_LOAD_BITS))
@@ -32,7 +29,8 @@ PH_INLINE void add_tap(ph_products *sum, const ph_guided_panel *w, const ph_guid
 }
 
 /* The products of a bin's first stage. */
-PH_INLINE ph_products first_stage(const ph_guided_panel *w, int32_t lane, const ph_guided_signals *signals, int32_t bin)
+PH_INLINE ph_products first_stage(const ph_guided_panel *w, int32_t lane, const ph_guided_signals *signals,
+                                  int32_t bin)
 {
     const ph_guided_spectrum *x = &signals->first, *d = &signals->difference;
     ph_products sum = ph_product(w[0].re + lane, w[0].im + lane, ph_load(x->re + bin), ph_load(x->im + bin));
@@ -44,7 +42,7 @@ PH_INLINE void filter_body(const ph_guided_wiener *restrict wiener, ph_guided_si
 {
     for (int32_t lane = 0; lane < LANES; lane += PH_LANES) {
         ph_products sum = first_stage(wiener->long_weights, lane, signals, lane);
-        _Pragma("GCC unroll 8")
+        UNROLLED
         for (int32_t stage = 1; stage < PH_GUIDED_STAGES; stage++) {
             const ph_guided_panel *old = wiener->history[wiener->stages[stage]];
             add_tap(&sum, wiener->long_weights + 2 * stage, old, lane);
@@ -78,10 +76,11 @@ void ph_guided_filter(ph_isa isa, ph_guided_wiener *wiener, ph_guided_signals *s
     filter(isa, wiener, signals);
 }
 
-/* ---- Statistics. A product of two samples is below 1.6 * 2^22, and at most 256 frames' worth are kept. ---- */
+/* ---- Statistics. A product of two samples is below 1.6 * 2^22, and 256 frames' worth at most are kept. */
 
 /* A sixteenth of the energy in a band's taps: at most 24 bins of 12 taps of 2^53. */
-static int64_t energy_of(const ph_guided_wiener *wiener, const ph_guided_signals *signals, int32_t low, int32_t high)
+static int64_t energy_of(const ph_guided_wiener *wiener, const ph_guided_signals *signals, int32_t low,
+                         int32_t high)
 {
     const ph_guided_spectrum *x = &signals->first, *d = &signals->difference;
     int64_t now = 1 << PH_GUIDED_LEAST_ENERGY_BITS, before = 0;
@@ -101,7 +100,10 @@ static int64_t energy_of(const ph_guided_wiener *wiener, const ph_guided_signals
     return (now >> 4) + before;
 }
 
-PH_INLINE int32_t packed(int32_t re, int32_t im) { return (int32_t)(((uint32_t)re & 0xFFFF) | (uint32_t)im << 16); }
+PH_INLINE int32_t packed(int32_t re, int32_t im)
+{
+    return (int32_t)(((uint32_t)re & 0xFFFF) | (uint32_t)im << 16);
+}
 
 /* Each part times 2^up is within 1.1 * 2^30, because the band's energy includes it. */
 PH_INLINE int32_t sample_of(int32_t re, int32_t im, int32_t up, int32_t scale)
@@ -113,7 +115,8 @@ PH_INLINE int32_t sample_of(int32_t re, int32_t im, int32_t up, int32_t scale)
 PH_INLINE int32_t target_of(int32_t half, int32_t up, int32_t scale)
 {
     const int32_t largest = (INT32_MAX >> 1) >> up;
-    return PH_SATURATE(ph_high_round(ph_shl(ph_clamp(half, -largest, largest), up + 1), scale), PH_GUIDED_SAMPLE_BITS + 1);
+    return PH_SATURATE(ph_high_round(ph_shl(ph_clamp(half, -largest, largest), up + 1), scale),
+                       PH_GUIDED_SAMPLE_BITS + 1);
 }
 
 void ph_guided_observe(ph_guided_wiener *wiener, const ph_guided_signals *signals, int32_t low, int32_t high,
@@ -124,8 +127,10 @@ void ph_guided_observe(ph_guided_wiener *wiener, const ph_guided_signals *signal
     const int32_t shift = ph_band_shift(energy);
     const int32_t size_q16 = (ph_level_q16(ph_take(energy, shift)) + ((shift + 4) << 16)) >> 1;
     const int32_t up = ph_max(29 - (size_q16 >> 16), 0);
-    const int32_t scale = ph_mul(ph_exp2(((PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16), shares_q15[PH_GUIDED_TRUST], 15);
-    const int32_t from_first = shares_q15[PH_GUIDED_FROM_FIRST] << 16, from_filtered = shares_q15[PH_GUIDED_FROM_FILTERED] << 16;
+    const int32_t scale = ph_mul(ph_exp2(((PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16),
+                                 shares_q15[PH_GUIDED_TRUST], 15);
+    const int32_t from_first = shares_q15[PH_GUIDED_FROM_FIRST] << 16,
+                  from_filtered = shares_q15[PH_GUIDED_FROM_FILTERED] << 16;
     PH_SHORT_LOOP
     for (int32_t bin = low; bin < high; bin++) {
         const int32_t re = x->re[bin], im = x->im[bin];
@@ -150,7 +155,9 @@ void ph_guided_observe(ph_guided_wiener *wiener, const ph_guided_signals *signal
 
 PH_INLINE void add_panel(ph_guided_panel *restrict sum, const int32_t *restrict a, const int32_t *restrict b)
 {
-    UNROLL_ON_ARM
+#if PH_TUNED_DSP || PH_TUNED_HELIUM /* Elsewhere the compiler vectorises it. */
+    UNROLLED
+#endif
     for (int32_t lane = 0; lane < LANES; lane += PH_LANES)
         ph_lanes_add_packed(sum->re + lane, sum->im + lane, ph_load(a + lane), ph_load(b + lane));
 }
@@ -158,12 +165,14 @@ PH_INLINE void add_panel(ph_guided_panel *restrict sum, const int32_t *restrict 
 /* `rows` points to each tap's samples, then the target's. */
 PH_INLINE void add_products_body(const int32_t *const *rows, int32_t taps, ph_guided_panel *sum)
 {
-    for (int32_t i = 0; i <= taps; i++)
+    for (int32_t i = 0; i <= taps; i++) {
         PH_SHORT_LOOP
         for (int32_t j = 0; j <= i && j < taps; j++)
             add_panel(sum++, rows[i], rows[j]);
+    }
 }
-PH_VECTORISED(add_products, (const int32_t *const *rows, int32_t taps, ph_guided_panel *sum), (rows, taps, sum))
+PH_VECTORISED(add_products, (const int32_t *const *rows, int32_t taps, ph_guided_panel *sum),
+              (rows, taps, sum))
 
 void ph_guided_wiener_advance(ph_isa isa, ph_guided_wiener *wiener)
 {
@@ -183,7 +192,8 @@ void ph_guided_wiener_advance(ph_isa isa, ph_guided_wiener *wiener)
  *
  * The sums are exact products, so they are positive semi-definite but for the rounding in forgetting, which
  * the load exceeds. The factor of the sums times 2^30 therefore has rows no longer than 2^30.5, which bounds
- * its entries and every partial sum. In place of a diagonal entry it holds a shift and 1 / mantissa in Q28. */
+ * its entries and every partial sum. In place of a diagonal entry it holds a shift and 1 / mantissa in Q28.
+ */
 
 PH_INLINE int32_t over_pivot(int64_t x, const int32_t *pivot)
 {
@@ -202,7 +212,8 @@ PH_INLINE int32_t use(int32_t *sum, int32_t keep_q31)
 
 /* Writes row[j] from its sum and the rows' earlier entries. It is a function of its own so that its loop has
  * the registers to itself. */
-NOT_INLINE static void eliminate(int32_t *row, const int32_t *above, int32_t j, int32_t sum_re, int32_t sum_im)
+NOT_INLINE static void eliminate(int32_t *row, const int32_t *above, int32_t j, int32_t sum_re,
+                                 int32_t sum_im)
 {
     int64_t minus_re = ph_wide(sum_re, -(1 << 30)), im = ph_wide(sum_im, 1 << 30);
     row[2 * j] = row[2 * j + 1] = 0;
@@ -221,7 +232,8 @@ static void factorise(ph_guided_panel *sum, int32_t lane, int32_t taps, int32_t 
         int32_t extra = i == taps ? pull : 0;
         PH_SHORT_LOOP
         for (int32_t j = 0; j < i; above += 2 * ++j, sum++, extra = 0)
-            eliminate(row, above, j, ph_add(use(sum->re + lane, keep_q31), extra), use(sum->im + lane, keep_q31));
+            eliminate(row, above, j, ph_add(use(sum->re + lane, keep_q31), extra),
+                      use(sum->im + lane, keep_q31));
         if (i == taps)
             return;
         const int32_t energy = use(sum->re + lane, keep_q31);
@@ -252,7 +264,8 @@ void ph_guided_solve(ph_guided_wiener *wiener, int32_t bin, int32_t remember)
     int32_t *solved = wiener->factor + taps * (taps + 1);
     for (int32_t i = taps - 1; i >= 0; i--) {
         const int32_t *pivot = wiener->factor + i * (i + 3), *entry = pivot;
-        int64_t re = ph_wide(solved[2 * i], 1 << PH_GUIDED_SOLVED_BITS), im = ph_wide(solved[2 * i + 1], -(1 << PH_GUIDED_SOLVED_BITS));
+        int64_t re = ph_wide(solved[2 * i], 1 << PH_GUIDED_SOLVED_BITS),
+                im = ph_wide(solved[2 * i + 1], -(1 << PH_GUIDED_SOLVED_BITS));
         PH_SHORT_LOOP
         for (int32_t j = i + 1; j < taps; j++) {
             entry += 2 * j;

@@ -1,5 +1,5 @@
 /* A multichannel Wiener filter in each bin, fitted by weighted least squares to the network's estimate of the
- * talker. The low bins also see earlier hops, which makes their filter 66 ms long at no cost in delay. */
+ * talker. The low bins also see earlier hops, which makes their filter about 60 ms long at no cost in delay. */
 #ifndef PH_GUIDED_WIENER_H
 #define PH_GUIDED_WIENER_H
 
@@ -38,7 +38,8 @@ typedef struct {
     ph_guided_panel history[PH_GUIDED_HISTORY_HOPS][2];
     ph_guided_panel long_weights[PH_GUIDED_TAPS], short_weights[PH_GUIDED_SHORT_PANELS][2];
     /* Row by row, conj(tap i) * tap j for j <= i; a last row has the target in place of tap i. Q22. */
-    ph_guided_panel long_sums[PH_GUIDED_PRODUCTS(PH_GUIDED_TAPS)], short_sums[PH_GUIDED_SHORT_PANELS][PH_GUIDED_PRODUCTS(2)];
+    ph_guided_panel long_sums[PH_GUIDED_PRODUCTS(PH_GUIDED_TAPS)],
+        short_sums[PH_GUIDED_SHORT_PANELS][PH_GUIDED_PRODUCTS(2)];
     /* This frame's taps and target: each an int16 real part, with the imaginary part above it. */
     int32_t first_samples[PH_GUIDED_BINS], difference_samples[PH_GUIDED_BINS], target_samples[PH_GUIDED_BINS];
     int32_t old_samples[PH_GUIDED_TAPS - 2][PH_GUIDED_PANEL_BINS];

@@ -41,7 +41,7 @@ class GuidedRecipe(Recipe):
     max_gradient_norm = 3.0
     evaluation_batches = 4
     scenes_per_batch = 8
-    db_per_correlation = 15.0
+    db_per_correlation = 30.0
     db_per_excess_db = 1.5
 
     def network(self) -> GuidedNetwork:

@@ -19,7 +19,7 @@ _SMALL_PAIR_M = 0.03
 _POOL_ROOMS = 120
 _SCENES_PER_ROOM = 20
 _TALKERS, _NOISES, _CROWD = 5, 3, 8
-_KINDS = {"talker": 0.31, "noise": 0.27, "crowd": 0.25, "both": 0.08, "clean": 0.07, "absent": 0.02}
+_KINDS = {"talker": 0.32, "noise": 0.28, "crowd": 0.25, "both": 0.07, "clean": 0.06, "absent": 0.02}
 
 # From a wanted pair angle and distance to a `(taps, 2)` response and its true pair angle.
 Placer = Callable[[float, float], tuple[np.ndarray, float]]
@@ -177,7 +177,7 @@ class Scenes:
         wanted = [stage.talkers[index] for index in rng.permutation(3 if facing_front else _TALKERS)[:2]]
         talker = wanted[0].draw(rng)
         looks_deg = np.full(self._looks, wanted[0].angle_deg)
-        if rng.random() < 0.12:  # Someone else takes over, and the look direction follows late.
+        if rng.random() < 0.08:  # Someone else takes over, and the look direction follows late.
             turn = rng.uniform(0.2, 0.6)
             talker[:, int(turn * FRAMES) :] = wanted[1].draw(rng)[:, int(turn * FRAMES) :]
             looks_deg[int((turn + rng.uniform(0, 0.5) * PH_RATE_HZ / FRAMES) * self._looks) :] = wanted[
@@ -191,7 +191,7 @@ class Scenes:
         error_deg = rng.choice([1.0, 3.0, 6.0], p=[0.4, 0.45, 0.15])
         looks_deg += error_deg * (rng.normal() + 0.4 * rng.standard_normal(self._looks))
 
-        snr_db = rng.normal(0, 3) if rng.random() < 0.85 else rng.uniform(5, 25)
+        snr_db = rng.normal(0, 3) if rng.random() < 0.9 else rng.uniform(5, 25)
         snr_db = rng.uniform(30, 60) if kind == "clean" else snr_db
         mixture = self._interference(stage, kind, wanted, rng) * 10 ** (-snr_db / 20)
         talker *= kind != "absent"
