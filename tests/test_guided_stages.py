@@ -136,6 +136,7 @@ def test_the_post_filter_matches_the_torch_model(native, isa, floor):
         np.zeros((5, 256), np.int32),
     )
     y, x, b = noise(rng, 3, PH_GUIDED_FRAME_HOPS)
+    x = np.round(x / np.abs(x) * rng.uniform(2**20, 2**22, x.shape))  # no nulls: its gain stops at 2
     decisions = rng.integers(-400, 400, (PH_GUIDED_BANDS, PH_GUIDED_DECISIONS), np.int16)
     for band in range(PH_GUIDED_BANDS):
         lib.ph_guided_post_set(post, EDGES[band], EDGES[band + 1], native.pointer(decisions[band]))

@@ -20,7 +20,7 @@ typedef struct {
 /* Takes a band's new decisions, for the bins from `low` to before `high`. */
 void ph_guided_post_set(ph_guided_post *post, int32_t low, int32_t high, const int16_t *decisions);
 
-/* How much of `first` is in the output. */
+/* How much of `first` is in the output. The gain that adds it stops at 2. */
 typedef struct {
     int32_t floor_q15; /* at least this in each band */
     int32_t dry_q15;   /* this share is left untouched */

@@ -1,5 +1,5 @@
 /* A multichannel Wiener filter in each bin, fitted by weighted least squares to the network's estimate of the
- * talker. The low bins also see earlier hops, which makes their filter about 60 ms long at no cost in delay. */
+ * talker. The low bins also see earlier hops, which makes their filter 60 ms long with no more delay. */
 #ifndef PH_GUIDED_WIENER_H
 #define PH_GUIDED_WIENER_H
 

@@ -176,7 +176,7 @@ class Scenes:
         facing_front = stage.spacing_m < _SMALL_PAIR_M and rng.random() < 0.93
         wanted = [stage.talkers[index] for index in rng.permutation(3 if facing_front else _TALKERS)[:2]]
         talker = wanted[0].draw(rng)
-        looks_deg = np.full(self._looks, wanted[0].angle_deg)
+        looks_deg = np.full(self._looks, wanted[0].angle_deg, float)
         if rng.random() < 0.08:  # Someone else takes over, and the look direction follows late.
             turn = rng.uniform(0.2, 0.6)
             talker[:, int(turn * FRAMES) :] = wanted[1].draw(rng)[:, int(turn * FRAMES) :]
