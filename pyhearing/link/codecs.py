@@ -14,7 +14,9 @@ def _library(module: str, package: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise InputError(f"this link's codec is missing: pip install {package}") from error
+        raise InputError(
+            f"this link's codec is missing: pip install {package}, or pick another link"
+        ) from error
 
 
 class G722:
