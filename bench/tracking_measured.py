@@ -33,7 +33,9 @@ def _scene(
     ] or responses
     talker = render(corpus.pick_talkers(1, rng)[0].excerpt(_SAMPLES, rng), response.taps)
     machine = corpus.pick_noise(MACHINE_NOISES, rng).excerpt(_SAMPLES, rng)
-    mixture, _, _ = mix(talker, talker, render(machine, others[rng.integers(len(others))].taps), snr_db, rng)
+    mixture, _, _ = mix(
+        talker, talker, render(machine, others[int(rng.integers(len(others)))].taps), snr_db, rng
+    )
     return mixture, counted_frames(talker)
 
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64
 
 from pyhearing import constants as c
 from pyhearing.fallback import block, fft, kernel
 from pyhearing.fallback.arith import bit_length, log2_q16, sin_q30
 from pyhearing.fallback.gcc import coefficient
+from pyhearing.fallback.literals import int64
 
 _BANDS, _SIZE, _BITS = c.PH_CUES_BANDS, c.PH_CUES_FFT, c.PH_COEFFICIENT_BITS
 _ONE_Q16 = 1 << 16

@@ -1,10 +1,10 @@
 """Twin of `focus.c`. A direction is an array of angle, speech and confidence, as in `ph_direction`."""
 
 import numpy as np
-from numba import int64
 
 from pyhearing import constants as c
 from pyhearing.fallback import kernel
+from pyhearing.fallback.literals import int64
 
 _FOCUS = np.dtype([(name, np.int64) for name in ("support", "challenge", "doubt", "angle", "confidence")])
 _ANGLES, _HALF_WIDTH = c.PH_BELIEF_ANGLES, c.PH_FOCUS_HALF_WIDTH

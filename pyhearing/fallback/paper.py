@@ -8,6 +8,7 @@ from pyhearing import constants as c
 from pyhearing.fallback import gcc, kernel, vad
 from pyhearing.fallback.arith import exp2
 from pyhearing.fallback.layers import Network, dense8, dense16
+from pyhearing.fallback.literals import int64
 from pyhearing.reference.gcc import POINT_ANGLES_DEG
 
 _POINT_CDEG = np.rint(100 * POINT_ANGLES_DEG).astype(np.int64)
@@ -52,7 +53,7 @@ def classify(paper: Paper, net: Network, direction: np.ndarray) -> None:
     for index in range(len(points)):
         size = abs(points[index]) >> 6
         paper.features[index] = min(((size << c.PH_PAPER_INPUT_BITS) + largest // 2) // largest, 127)
-    first, one = np.int64(0), np.int64(1)
+    first, one = int64(0), int64(1)
     dense8(net, first, paper.features, one, one, paper.hidden, one)
     dense16(net, one, paper.hidden, one, one, scores, one)
 

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import int64
 
 from pyhearing import constants as c
 from pyhearing.fallback import belief, cues, focus, kernel
 from pyhearing.fallback.arith import exp2
 from pyhearing.fallback.layers import Network, dense8, dense16, gru, sigmoid
+from pyhearing.fallback.literals import int64
 
 _BANDS, _CONTEXT = c.PH_CUES_BANDS, c.PH_STEERED_CONTEXT
 

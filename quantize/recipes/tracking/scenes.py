@@ -93,15 +93,15 @@ def _interference(
     else:
         signals = [_noise(corpus, rng) for _ in range(1 if kind == "point" else rng.integers(2, 5))]
     order = np.resize(rng.permutation(len(places)), len(signals))
-    images = [_heard(np.asarray(signal), places[at]) for signal, at in zip(signals, order, strict=True)]
+    images = [_heard(np.asarray(signal), places[int(at)]) for signal, at in zip(signals, order, strict=True)]
     return np.sum(images, 0) * _colour(2 if kind in ("babble", "talker") else 6, rng)
 
 
 def _talker(corpus: Corpus, room: Room, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The spectrum of a talker who may pause, start late or jump, and the angle in each frame."""
     frame = np.arange(FRAMES)
-    pause = np.abs(frame - rng.integers(FRAMES)) < rng.choice([0, rng.integers(10, 70)])
-    leg = frame >= rng.choice([FRAMES, rng.integers(60, 200)], p=[0.6, 0.4])
+    pause = np.abs(frame - rng.integers(FRAMES)) < rng.choice([0, int(rng.integers(10, 70))])
+    leg = frame >= rng.choice([FRAMES, int(rng.integers(60, 200))], p=[0.6, 0.4])
     speech = _voice(corpus, rng)
     spectrum, angles = np.zeros((2, len(_HZ)), np.complex64), np.zeros(FRAMES)
     for index in np.unique(leg):

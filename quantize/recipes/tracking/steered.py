@@ -69,7 +69,7 @@ class SteeredNetwork(nn.Module):
         self.trust = Dense(self.band, c.PH_STEERED_TRUSTS, bits=gate, wide=True)
         self.register_buffer("phases", torch.zeros(c.PH_BELIEF_PHASES, dtype=torch.int32))
         with torch.no_grad():
-            self.squeeze.bias += 0.5
+            self.squeeze.bias.add_(0.5)
             self.hint.weight *= 0.3
             self.trust.weight *= 0.3
             self.trust.bias[:] = torch.tensor([-4.0, 0.0, 0.0])
