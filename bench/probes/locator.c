@@ -1,4 +1,4 @@
-#include "locator_public.h"
+#include "pyhearing.h"
 #include "probe.h"
 
 /* The probes' 16 kHz audio, every second frame of it. Talkers are counted about once a second. */

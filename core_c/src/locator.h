@@ -2,7 +2,7 @@
 #ifndef PH_LOCATOR_H
 #define PH_LOCATOR_H
 
-#include "locator_public.h"
+#include "pyhearing.h"
 
 #define PH_LOCATOR_LAYERS 4
 #define PH_LOCATOR_HIDDEN 64

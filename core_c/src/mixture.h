@@ -6,7 +6,7 @@
 #define PH_MIXTURE_H
 
 #include "direction_map.h"
-#include "locator_public.h"
+#include "pyhearing.h"
 
 #define PH_MIXTURE_WIDTH_Q15 1311
 #define PH_MIXTURE_HEIGHT 100      /* over the uniform density: 4 / WIDTH */

@@ -2,7 +2,7 @@
 #ifndef PH_SENSOR_H
 #define PH_SENSOR_H
 
-#include "locator_public.h"
+#include "pyhearing.h"
 #include "stft.h"
 
 #define PH_SENSOR_FFT_SIZE 256

@@ -1,6 +1,6 @@
 /* Generated from a pyhearing model file. Do not edit.
  */
-#include "../src/model_public.h"
+#include "pyhearing.h"
 
 /* first */
 static const int8_t weights_0[] PH_TILE_ALIGNED = {

@@ -2,7 +2,7 @@
  * command: python -m quantize train tlsb --speech $DATA/speech/librispeech --noise $DATA/noise/esc10 $DATA/noise/field_recordings $DATA/noise/music --seed 0 --steps 8000 --tune-steps 0
  * credit: LibriSpeech (CC BY 4.0)
  */
-#include "../src/model_public.h"
+#include "pyhearing.h"
 
 /* first */
 static const int8_t weights_0[] PH_TILE_ALIGNED = {
