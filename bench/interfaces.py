@@ -1,0 +1,143 @@
+"""Every feature through every interface, on short and long input: the bare core, the stream in 10 ms blocks,
+the batch call and the command line from a cold start. Times are processor time on one thread."""
+
+import argparse
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import soundfile
+import soxr
+from tabulate import tabulate
+
+import pyhearing
+from pyhearing.backends import BACKENDS
+from pyhearing.constants import PH_LOCATOR_RATE_HZ, PH_RATE_HZ
+from pyhearing.locating import Locator
+from pyhearing.scenes.workshop import workshop_scene
+from pyhearing.tracking import Tracker
+
+_PEAK_MEMORY = (
+    "import re; print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1], file=sys.stderr)"
+)
+_COMMAND = (
+    f"import atexit, sys; atexit.register(exec, {_PEAK_MEMORY!r}, globals()); import pyhearing.__main__"
+)
+
+
+@dataclass(frozen=True)
+class Feature:
+    stream: Callable[..., Any]
+    batch: Callable[..., Any]
+    options: dict[str, str]
+    command: str
+    channels: int = 2
+    stream_rate: int = PH_RATE_HZ
+
+
+FEATURES = {
+    "guided": Feature(pyhearing.Enhancer, pyhearing.enhance, {"method": "guided"}, "enhance in.wav out.wav"),
+    "iva": Feature(pyhearing.Enhancer, pyhearing.enhance, {"method": "iva"}, "enhance in.wav out.wav"),
+    "track": Feature(Tracker, pyhearing.track, {}, "track in.wav --json"),
+    "locate": Feature(Locator, pyhearing.locate, {"layout": "ambix"}, "locate in.wav", 4, PH_LOCATOR_RATE_HZ),
+}
+
+
+def recording(seconds: float, rate: int, channels: int) -> np.ndarray:
+    pair = soxr.resample(workshop_scene(seconds=10)[0].mixture, PH_RATE_HZ, rate)
+    sound = pair if channels == 2 else pair @ [[1, 0.5, 0.1, 0.8], [0, 0.2, 0, -0.2]]
+    return np.resize(np.round(sound * 32768).astype(np.int16), (round(seconds * rate), channels))
+
+
+def best_ms(action: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        started = time.process_time()
+        action()
+        times.append(time.process_time() - started)
+    return 1000 * min(times)
+
+
+def run_command(arguments: Sequence[str], folder: Path, repeats: int) -> tuple[float, float]:
+    """The least processor time in ms, and the peak memory in MB."""
+    runs = []
+    for _ in range(repeats):
+        before = os.times()
+        command = [sys.executable, "-c", _COMMAND, *arguments]
+        done = subprocess.run(
+            command, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        )
+        spent_s = sum(os.times()[2:4]) - sum(before[2:4])
+        runs.append((1000 * spent_s, int(done.stderr.split()[-1]) / 1024))
+    return min(runs)
+
+
+def measure(feature: Feature, backend: str, seconds: float, rate: int, folder: Path) -> list[float | None]:
+    options, repeats = feature.options | {"backend": backend}, 1 if seconds > 60 else 3
+    audio = recording(seconds, rate, feature.channels)
+    feature.batch(audio[:1000], rate, **options)  # Loads or compiles the backend.
+    streams: list[float | None] = [None, None]
+    if rate == PH_RATE_HZ:
+        native = recording(seconds, feature.stream_rate, feature.channels)
+        for column, frames in enumerate((1 << 20, feature.stream_rate // 100)):
+            stream = feature.stream(**options)
+
+            def feed(stream: Any = stream, frames: int = frames) -> None:
+                for start in range(0, len(native), frames):
+                    stream.process(native[start : start + frames])
+
+            streams[column] = best_ms(feed, repeats)
+    soundfile.write(folder / "in.wav", audio, rate)
+    arguments = feature.command.split() + [f"--{name}={value}" for name, value in options.items()]
+    return [
+        *streams,
+        best_ms(lambda: feature.batch(audio, rate, **options), repeats),
+        *run_command(arguments, folder, repeats),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--features", nargs="+", choices=FEATURES, default=list(FEATURES))
+    parser.add_argument("--backends", nargs="+", choices=BACKENDS, default=BACKENDS)
+    parser.add_argument("--seconds", nargs="+", type=float, default=[0.1, 10, 3600])
+    parser.add_argument("--rates", nargs="+", type=int, default=[16000, 48000])
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        print(f"pyhearing --help: {run_command(['--help'], Path(folder), 5)[0]:.0f} ms\n")
+        rows = [
+            [
+                name,
+                backend,
+                f"{seconds:g}",
+                rate // 1000,
+                *measure(FEATURES[name], backend, seconds, rate, Path(folder)),
+            ]
+            for name, backend, seconds, rate in itertools.product(
+                options.features, options.backends, options.seconds, options.rates
+            )
+        ]
+    headers = [
+        "Feature",
+        "Backend",
+        "Audio, s",
+        "kHz",
+        "Core, ms",
+        "Stream, ms",
+        "Batch, ms",
+        "Command, ms",
+        "Command, MB",
+    ]
+    print(tabulate(rows, headers, "github", floatfmt=",.1f", disable_numparse=[2]))
+
+
+if __name__ == "__main__":
+    main()
