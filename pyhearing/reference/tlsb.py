@@ -24,7 +24,7 @@ def blocks(spectrogram: np.ndarray) -> np.ndarray:
     """Equation 16, from `(frames, 4, bins)` to a view `(frames, bins, 11 bins, 11 frames, 4)`."""
     reach, side = (c.PH_TLSB_REACH,) * 2, (c.PH_TLSB_SIDE,) * 2
     padded = np.pad(np.ascontiguousarray(spectrogram.transpose(2, 0, 1)), [reach, reach, (0, 0)])
-    return sliding_window_view(padded, side, (0, 1)).transpose(1, 0, 3, 4, 2)  # type: ignore[call-overload]
+    return sliding_window_view(padded, side, (0, 1)).transpose(1, 0, 3, 4, 2)
 
 
 def ideal_mask(direct: np.ndarray, mixture: np.ndarray) -> np.ndarray:

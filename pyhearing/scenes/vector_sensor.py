@@ -104,7 +104,10 @@ def turned(response: np.ndarray, angle_deg: float) -> np.ndarray:
 
 
 def random_directions(
-    count: int, rng: np.random.Generator, apart_deg: float = 40, elevations_deg: Sequence[float] = (-30, 50)
+    count: int,
+    rng: np.random.Generator,
+    apart_deg: float = 40,
+    elevations_deg: tuple[float, float] = (-30, 50),
 ) -> np.ndarray:
     """`(count, 3)` unit vectors, each `apart_deg` or more from the others."""
     chosen = np.empty((0, 3))
