@@ -28,4 +28,11 @@ PH_INLINE int32_t ph_level_q16(int32_t x)
     return rough + (((t * (65536 - t)) >> 16) * PH_GUIDED_LOG_BEND_Q16 >> 16);
 }
 
+/* Its inverse within 0.3%, for a level from 0 to below 16. */
+PH_INLINE int32_t ph_size_of(int32_t level_q16)
+{
+    const int32_t t = level_q16 & 0xFFFF, bend = ((t * (65536 - t)) >> 16) * PH_GUIDED_LOG_BEND_Q16 >> 16;
+    return (65536 + t - bend) >> (16 - (level_q16 >> 16));
+}
+
 #endif

@@ -24,7 +24,8 @@ PH_INLINE int8_t of_level(int32_t x_q16, int32_t range_bits)
 /* (re, im) / 2^level as two features. The divisor is brought below 2^15 and the dividend within 2^23. */
 PH_INLINE void of_ratio(int32_t re, int32_t im, int32_t level_q16, int8_t *out)
 {
-    const int32_t shift = ph_max((level_q16 >> 16) - 14, 0), divisor = ph_exp2(level_q16 - shift * ONE_Q16);
+    const int32_t shift = ph_max((level_q16 >> 16) - 14, 0),
+                  divisor = ph_size_of(level_q16 - shift * ONE_Q16);
     out[0] = (int8_t)PH_SATURATE(ph_shl(PH_SATURATE(re >> shift, 17), PH_GUIDED_FEATURE_BITS) / divisor, 8);
     out[1] = (int8_t)PH_SATURATE(ph_shl(PH_SATURATE(im >> shift, 17), PH_GUIDED_FEATURE_BITS) / divisor, 8);
 }

@@ -24,6 +24,17 @@ typedef int32_t ph_lanes;
 
 PH_INLINE ph_lanes ph_load(const int32_t *x) { return *x; }
 PH_INLINE void ph_store(int32_t *x, ph_lanes value) { *x = value; }
+PH_INLINE ph_lanes ph_splat(int32_t value) { return value; }
+
+/* Loads at most `count` lanes, which is positive; the others are zero. */
+PH_INLINE ph_lanes ph_load_some(const int32_t *x, int32_t count)
+{
+    (void)count;
+    return *x;
+}
+
+/* Adds every lane's product. */
+PH_INLINE int64_t ph_lanes_add_wide(int64_t sum, ph_lanes a, ph_lanes b) { return sum + ph_wide(a, b); }
 
 /* Interleaved real and imaginary parts, shifted down. */
 PH_INLINE void ph_load_bins(const int32_t *x, int32_t down, ph_lanes *re, ph_lanes *im)

@@ -11,6 +11,14 @@ typedef int32x4_t ph_lanes;
 
 PH_INLINE ph_lanes ph_load(const int32_t *x) { return vldrwq_s32(x); }
 PH_INLINE void ph_store(int32_t *x, ph_lanes value) { vstrwq_s32(x, value); }
+PH_INLINE ph_lanes ph_splat(int32_t value) { return vdupq_n_s32(value); }
+
+PH_INLINE ph_lanes ph_load_some(const int32_t *x, int32_t count)
+{
+    return vldrwq_z_s32(x, vctp32q((uint32_t)count));
+}
+
+PH_INLINE int64_t ph_lanes_add_wide(int64_t sum, ph_lanes a, ph_lanes b) { return vmlaldavaq_s32(sum, a, b); }
 
 PH_INLINE void ph_load_bins(const int32_t *x, int32_t down, ph_lanes *re, ph_lanes *im)
 {

@@ -53,10 +53,15 @@ static void measure(ph_guided_post *post, const ph_guided_spectrum *first, const
     for (int32_t band = low; band < low + PH_GUIDED_GROUP_BANDS; band++, decisions += PH_GUIDED_DECISIONS) {
         int64_t mix_sum = 0, first_sum = 0, shared_sum = 0;
         PH_SHORT_LOOP
-        for (int32_t bin = edges[band]; bin < edges[band + 1]; bin++) {
-            mix_sum = ph_add_dot(mix_sum, &post->mix, bin, &post->mix, bin);
-            first_sum = ph_add_dot(first_sum, first, bin, first, bin);
-            shared_sum = ph_add_dot(shared_sum, &post->mix, bin, first, bin);
+        for (int32_t bin = edges[band], left = edges[band + 1] - bin; left > 0;
+             bin += PH_LANES, left -= PH_LANES) {
+            const ph_lanes a = ph_load_some(post->mix.re + bin, left),
+                           c = ph_load_some(first->re + bin, left);
+            const ph_lanes b = ph_load_some(post->mix.im + bin, left),
+                           d = ph_load_some(first->im + bin, left);
+            mix_sum = ph_lanes_add_wide(ph_lanes_add_wide(mix_sum, a, a), b, b);
+            first_sum = ph_lanes_add_wide(ph_lanes_add_wide(first_sum, c, c), d, d);
+            shared_sum = ph_lanes_add_wide(ph_lanes_add_wide(shared_sum, a, c), b, d);
         }
         const int32_t shift = ph_band_shift(mix_sum | first_sum), power = ph_take(first_sum, shift);
         const int32_t mix_level = ph_rough_level_q16(ph_take(mix_sum, shift)) + (shift << 16);
@@ -110,9 +115,9 @@ void ph_guided_post_run(ph_isa isa, ph_guided_post *post, const ph_guided_signal
         const int32_t direct_q30 =
             ph_min(ph_max(lacking_q15, limits.dry_q15) + limits.extra_q15, 2 * ONE_Q15 - 1) << 15;
         PH_SHORT_LOOP
-        for (int32_t bin = edges[band], end = edges[band + 1]; bin < end; bin++) {
-            post->mask_q30[bin] = mask_q30;
-            post->direct_q30[bin] = direct_q30;
+        for (int32_t bin = edges[band], end = edges[band + 1]; bin < end; bin += PH_LANES) {
+            ph_store(post->mask_q30 + bin, ph_splat(mask_q30));
+            ph_store(post->direct_q30 + bin, ph_splat(direct_q30));
         }
     }
     scale(isa, post, first, out);

@@ -11,7 +11,8 @@
 
 typedef struct {
     ph_guided_spectrum gains[PH_GUIDED_MIXED], mix;
-    int32_t mask_q30[PH_GUIDED_BINS], direct_q30[PH_GUIDED_BINS];
+    /* A band may write up to three bins too far, which the next band overwrites. */
+    int32_t mask_q30[PH_GUIDED_BINS + 4], direct_q30[PH_GUIDED_BINS + 4];
     int32_t decided_levels[PH_GUIDED_BANDS][2]; /* of the mix and of `first`, when the network last looked */
     int32_t along_q12[PH_GUIDED_BANDS];         /* how much of `first` the mix holds */
     int16_t masks[PH_GUIDED_BANDS];

@@ -127,8 +127,8 @@ void ph_guided_observe(ph_guided_wiener *wiener, const ph_guided_signals *signal
     const int32_t shift = ph_band_shift(energy);
     const int32_t size_q16 = (ph_level_q16(ph_take(energy, shift)) + ((shift + 4) << 16)) >> 1;
     const int32_t up = ph_max(29 - (size_q16 >> 16), 0);
-    const int32_t scale = ph_mul(ph_exp2(((PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16),
-                                 shares_q15[PH_GUIDED_TRUST], 15);
+    const int32_t full_scale = ph_size_of(((PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16);
+    const int32_t scale = (full_scale * shares_q15[PH_GUIDED_TRUST]) >> 15;
     const int32_t from_first = shares_q15[PH_GUIDED_FROM_FIRST] << 16,
                   from_filtered = shares_q15[PH_GUIDED_FROM_FILTERED] << 16;
     PH_SHORT_LOOP

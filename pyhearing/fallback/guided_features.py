@@ -7,7 +7,7 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BANDS, PH_GUIDED_FEATURE_BITS, PH_GUIDED_FEATURES
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import exp2, log2_q16
+from pyhearing.fallback.arith import log2_q16
 from pyhearing.fallback.guided_types import (
     BLOCKED,
     FILTERED,
@@ -17,6 +17,7 @@ from pyhearing.fallback.guided_types import (
     level_q16,
     product_sum,
     quotient,
+    size_of,
 )
 
 _ONE_Q16 = 65536
@@ -44,7 +45,7 @@ def new_features(edges: np.ndarray, phase_step: int) -> Any:
 def _of_ratio(x: int, size_q16: int) -> int:
     shift = max((size_q16 >> 16) - 14, 0)
     dividend = min(max(x >> shift, -65536), 65535) << PH_GUIDED_FEATURE_BITS
-    return quotient(dividend, exp2(size_q16 - shift * _ONE_Q16))
+    return quotient(dividend, size_of(size_q16 - shift * _ONE_Q16))
 
 
 @kernel

@@ -58,6 +58,12 @@ def level_q16(x: int) -> int:
 
 
 @kernel
+def size_of(level: int) -> int:
+    t = level & 0xFFFF
+    return (65536 + t - ((t * (65536 - t) >> 16) * PH_GUIDED_LOG_BEND_Q16 >> 16)) >> (16 - (level >> 16))
+
+
+@kernel
 def quotient(dividend: int, divisor: int) -> int:
     """C's division, which rounds towards zero, by a positive number."""
     return dividend // divisor if dividend >= 0 else -(-dividend // divisor)

@@ -7,7 +7,7 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.constants import PH_GUIDED_BINS, PH_GUIDED_HISTORY_HOPS, PH_GUIDED_TAPS
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp, exp2, rsqrt_q28, scale64
+from pyhearing.fallback.arith import bit_length, clamp, rsqrt_q28, scale64
 from pyhearing.fallback.guided_types import (
     DIFFERENCE,
     FILTERED,
@@ -16,6 +16,7 @@ from pyhearing.fallback.guided_types import (
     level_q16,
     mul_im,
     mul_re,
+    size_of,
     to_bin,
 )
 from pyhearing.fallback.layers import sigmoid
@@ -93,7 +94,7 @@ def observe(wiener: Any, signals: np.ndarray, low: int, high: int, decisions: np
     size_q16 = (level_q16(energy >> shift) + ((shift + 4) << 16)) >> 1
     up = max(29 - (size_q16 >> 16), 0)
     trust = sigmoid(np.int64(decisions[c.PH_GUIDED_TRUST]))
-    scale = exp2(((c.PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16) * trust >> 15
+    scale = size_of(((c.PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16) * trust >> 15
     from_first = sigmoid(np.int64(decisions[c.PH_GUIDED_FROM_FIRST]))
     from_filtered = sigmoid(np.int64(decisions[c.PH_GUIDED_FROM_FILTERED]))
     keep, largest = sigmoid(np.int64(decisions[c.PH_GUIDED_KEEP])), (2**31 - 1) >> (up + 1)
