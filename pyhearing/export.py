@@ -17,7 +17,8 @@ from pyhearing.tables import table_source
 # The checksum of each file that was written, so that a later export can tell them from the user's own.
 MANIFEST = ".pyhearing-export.json"
 CUSTOM_DIR = "src/custom"
-_FOLDERS = {"include": "include", "src": "src", "tables": "src/tables"}
+# A model is named after its stage, and many builds keep all objects in one folder: hence the prefix.
+_PREFIXES = {"include": "include/", "src": "src/", "tables": "src/tables/model_"}
 
 
 def export(
@@ -44,8 +45,8 @@ def export(
         files[f"{CUSTOM_DIR}/fitting.c"] = fitting_source(fitting).encode()
         declarations.append("extern const ph_fitting ph_fitting_user;")
     files["LICENSE.pyhearing"] = (CORE_DIR.parent / "LICENSE").read_bytes()
-    for source, destination in _FOLDERS.items():
-        files |= {f"{destination}/{one.name}": one.read_bytes() for one in CORE_DIR.glob(f"{source}/*.[ch]")}
+    for source, prefix in _PREFIXES.items():
+        files |= {f"{prefix}{one.name}": one.read_bytes() for one in CORE_DIR.glob(f"{source}/*.[ch]")}
     try:
         _update(folder, files)
     except OSError as error:

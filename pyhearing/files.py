@@ -1,7 +1,9 @@
 """Audio files read in blocks, and outputs that appear whole or not at all."""
 
 import contextlib
+import logging
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -21,7 +23,22 @@ LOSSY_FORMATS = ("OGG", "MP3")
 _FORMATS = {".aif": "AIFF"} | {
     f".{name.lower()}": name for name in ("WAV", "RF64", "W64", "FLAC", "AIFF", "CAF", *LOSSY_FORMATS)
 }
+# libsndfile reads such a file as far as it goes, and only logs it.
+_CUT_OFF_IN_LOG = re.compile(r"(data|SSND) : \d+ \(should be|lacks an end-of-stream")
 _RIFF_LIMIT_BYTES = 2**32 - 2**20
+
+
+def with_progress(blocks: Iterable[np.ndarray], frames: int, title: str) -> Iterator[np.ndarray]:
+    """`blocks`, with a progress bar if there is a terminal."""
+    if not sys.stderr.isatty():
+        yield from blocks
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=frames, desc=title, bar_format="{l_bar}{bar}| {elapsed}<{remaining}", leave=False) as bar:
+        for block in blocks:
+            yield block
+            bar.update(len(block))
 
 
 class AudioReader:
@@ -68,17 +85,8 @@ class AudioReader:
         return list(channels)
 
     def blocks(self) -> Iterator[np.ndarray]:
-        """`(frames, wanted)` blocks, with a progress bar if it was asked for and there is a terminal."""
-        if not (self._progress and sys.stderr.isatty()):
-            yield from self._read()
-            return
-        from tqdm import tqdm
-
-        shape = "{l_bar}{bar}| {elapsed}<{remaining}"
-        with tqdm(total=self.frames, desc=self.path.name, bar_format=shape, leave=False) as bar:
-            for block in self._read():
-                yield block
-                bar.update(len(block))
+        """`(frames, wanted)` blocks."""
+        return with_progress(self._read(), self.frames, self.path.name) if self._progress else self._read()
 
     def _read(self) -> Iterator[np.ndarray]:
         frames_read = 0
@@ -87,10 +95,13 @@ class AudioReader:
                 frames_read += len(block)
                 yield block if self._channels is None else block.take(self._channels, axis=1)
         except soundfile.LibsndfileError as error:
-            seconds = frames_read / self.rate
-            raise InputError(f"{self.path} is cut off or damaged after {seconds:.1f} s") from error
+            raise InputError(f"{self.path} is cut off or damaged") from error
         if not frames_read:
             raise InputError(f"{self.path} is empty: it holds no audio")
+        if frames_read < self.frames or _CUT_OFF_IN_LOG.search(self.sound.extra_info):
+            logging.getLogger(__name__).warning(
+                "%s is cut off: used its %.1f s", self.path, frames_read / self.rate
+            )
 
 
 @contextlib.contextmanager

@@ -52,7 +52,7 @@ def _check_floats(audio: np.ndarray) -> None:
 def to_core(audio: np.ndarray) -> np.ndarray:
     """Contiguous int16 (the same memory where possible), or int32 with full scale at 2^27."""
     if audio.dtype == np.int16:
-        return np.require(audio, requirements="CA")
+        return np.require(audio, requirements=("C", "A"))
     if audio.dtype.kind == "f":
         _check_floats(audio)
         scaled = np.multiply(audio, np.float32(FULL_SCALE), order="C")

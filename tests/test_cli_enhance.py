@@ -194,3 +194,14 @@ def test_a_real_recording_is_enhanced_in_step(folder, shared_data):
     before, after = soundfile.read(mixture)[0][:, 0], soundfile.read("out.wav")[0]
     assert correlate(after, before).argmax() == len(before) - 1
     assert -12 < level_db(after) - level_db(before) < -1
+
+
+@pytest.mark.parametrize("name", ["cut.wav", "cut.aiff", "cut.ogg", "cut.mp3"])
+def test_a_file_that_is_cut_off_is_used_as_far_as_it_goes_and_named(folder, pair, caplog, name):
+    soundfile.write(name, pair, 16000)
+    assert main(["enhance", name, "whole.wav"]) == 0
+    assert not caplog.text
+    content = (folder / name).read_bytes()
+    (folder / name).write_bytes(content[: len(content) * 2 // 3])
+    assert main(["enhance", name, "out.wav"]) == 0
+    assert f"{name} is cut off" in caplog.text

@@ -48,6 +48,7 @@ def test_is_a_whole_build_that_carries_a_model(tmp_path, model_file, capsys):
     (tmp_path / "main.c").write_text(PROGRAM)
     call(["cc", "-I", folder / "include", "-I", folder / "src", "main.c", *tmp_path.glob("*.o")], tmp_path)
     assert call([tmp_path / "a.out"]) == "6 -50"
+    assert len(list(tmp_path.glob("*.o"))) == len(list(folder.glob("src/**/*.c")))
 
 
 @pytest.mark.skipif(not shutil.which("cc"), reason="needs: apt-get install gcc")

@@ -10,7 +10,7 @@ MINUTE = 937
 
 @pytest.fixture
 def orders(native):
-    """The gate's orders for frames of (look in degrees or None, speech, recovered), the same from both twins."""
+    """Both twins' orders for frames of (look in degrees or None, speech, recovered)."""
 
     def run(frames, confidence=32000):
         in_c, in_numba, result = native.ffi.new("ph_gate *"), np.zeros(1, gate.GATE)[0], []

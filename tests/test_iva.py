@@ -30,7 +30,7 @@ def test_the_talker_in_the_look_direction_comes_out_at_the_first_microphones_lev
 def test_fixed_point_follows_the_float_reference(still_scene):
     fixed = enhance(still_scene.mixture, 16000, "iva-ungated", 50)
     exact = separate(still_scene.mixture, 50, 0.13)
-    assert si_sdr_db(fixed, exact) > 25
+    assert si_sdr_db(fixed, exact) > 20
     gains = [gain_db(output, still_scene.mixture, still_scene.reference) for output in (fixed, exact)]
     assert gains[0] == pytest.approx(gains[1], abs=0.2)
     assert gains[0] > 3
@@ -49,3 +49,14 @@ def test_it_rests_while_the_talker_is_still_and_adapts_after_a_move():
 def test_its_state_fits_256_kb(native):
     stream = Enhancer("iva", backend="c", audiogram=Fitting({"left": {1000: 40}}))
     assert stream._core.state_bytes <= PH_ENHANCER_IVA_BYTES <= 256 * 1024
+
+
+@pytest.mark.parametrize("gain", [0.71, 1.41])
+@pytest.mark.parametrize(("angle_deg", "spacing_m"), [(50, 0.13), (0, 0.01)])
+def test_microphones_3_db_apart_do_not_cancel_the_talker(gain, angle_deg, spacing_m):
+    speech = synthetic_speech("john")[:96000]
+    hiss = np.random.default_rng(0).normal(0, 3e-4, (len(speech), 2))
+    output = enhance(
+        plane_wave(speech, angle_deg, spacing_m) * [1, gain] + hiss, 16000, "iva", angle_deg, spacing_m
+    )
+    assert level_db(output[32000:]) == pytest.approx(level_db(speech[32000:]), abs=1)

@@ -61,3 +61,17 @@ def test_wind_on_one_microphone_does_not_make_the_other_dead(native, still_scene
     )
     pair = still_scene.mixture + wind[:, None] * [1, 0]
     assert set(verdicts(native, to_core(pair))[100:]) == {(NO_FAULT, 0)}
+
+
+@pytest.mark.parametrize("hiss_dbfs", [-70, -46, -35])
+def test_a_dead_microphone_that_hisses_is_found(native, still_scene, hiss_dbfs):
+    pair = still_scene.talker[:64000].copy()
+    pair[:, 0] = np.random.default_rng(0).normal(0, 10 ** (hiss_dbfs / 20), len(pair))
+    is_found = np.array(verdicts(native, to_core(pair)))[600:, 0] == FIRST_DEAD
+    assert np.average(is_found, weights=(pair[:, 1] ** 2).reshape(-1, 40).sum(axis=1)[600:]) > 0.97
+
+
+@pytest.mark.parametrize("gain", [0.99, 0.7, -0.5])
+def test_a_duplicate_at_another_gain_is_found(native, still_scene, gain):
+    pair = still_scene.mixture[:32000, :1] * np.array([1, gain])
+    assert {fault for fault, _ in verdicts(native, to_core(pair))[100:]} == {DUPLICATE}

@@ -30,3 +30,8 @@ def test_an_offset_goes_and_speech_and_silence_stay():
     assert level_db(output[:96000, 0] - speech[:, 0]) < level_db(speech) - 45
     assert level_db(output[32000:96000, 1] - speech[32000:, 0]) < level_db(speech) - 30
     assert not output[96000:].any()
+
+
+def test_an_offset_makes_no_click_at_start_up():
+    quiet = np.random.default_rng(0).normal(0.05, 1e-4, (800, 2))
+    assert np.abs(without_offset(to_core(quiet))).max() / 2**27 < 1e-3

@@ -1,6 +1,7 @@
 """The paper's 484-512-512-512 network over 3 s of time-frequency points, beside ONNX Runtime's int8."""
 
 import itertools
+from typing import Any
 
 import numpy as np
 import onnxruntime
@@ -25,7 +26,7 @@ FEATURES = rng.integers(0, 128, (ROWS, WIDTHS[0]), np.int8)
 
 
 @pytest.mark.parametrize("isa", range(1, BEST_ISA + 1), ids=PATHS.__getitem__)
-def test_pyhearing(benchmark, isa):
+def test_pyhearing(benchmark: Any, isa: int) -> None:
     width = WIDTHS[-1]
     scales = [np.full(width, value, np.int32) for value in (1, 1 << (SHIFT - 1), SHIFT)]
     layers = (Layer(str(index), weights, *scales, relu=True) for index, weights in enumerate(WEIGHTS))
@@ -33,7 +34,7 @@ def test_pyhearing(benchmark, isa):
     features, result = np.pad(FEATURES, [(0, 0), (0, width - WIDTHS[0])]), np.zeros((ROWS, width), np.int8)
     between = [pointer(block) for block in np.zeros((2, BLOCK_ROWS * width), np.int8)]
 
-    def run():
+    def run() -> Any:
         for first in range(0, ROWS, BLOCK_ROWS):
             rows, buffers = (
                 min(BLOCK_ROWS, ROWS - first),
@@ -49,7 +50,7 @@ def test_pyhearing(benchmark, isa):
     np.testing.assert_array_equal(result[-5:], x)
 
 
-def test_onnx_runtime(benchmark):
+def test_onnx_runtime(benchmark: Any) -> None:
     """QLinearMatMul on uint8 activations, its fastest form. Saturation at zero is the ReLU."""
     constants = {"one": np.float32(1), "step": np.float32(2.0**-SHIFT), "u0": np.uint8(0), "i0": np.int8(0)}
     constants |= {f"w{index}": weights.T for index, weights in enumerate(WEIGHTS)}

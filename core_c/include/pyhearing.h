@@ -73,7 +73,7 @@ typedef struct {
      * and is PH_NO_ANGLE until someone has spoken. */
     int32_t angle_cdeg;
     int32_t speech;         /* 1 if the latest hop held speech, or else 0 */
-    int32_t confidence_q15; /* 0 with no angle, in digital silence, and while a microphone is dead */
+    int32_t confidence_q15; /* 0 with no angle, and while a channel is digitally silent */
 } ph_direction;
 
 typedef struct ph_tracker ph_tracker;

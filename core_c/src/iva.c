@@ -17,7 +17,7 @@ PH_INLINE void gather(const int32_t *spectra, int32_t bin, int32_t *x)
     x[3] = spectra[SECOND_CHANNEL + 2 * bin + 1];
 }
 
-/* Equation 4 for the talker. Two taps below 2^29.6 times |x| < 2^30 give less than 2^29.6. */
+/* Equation 4 for the talker. Taps below 2^29.6 times |x0| + |x1| < 2^31.1 give less than 2^29.7. */
 PH_INLINE void filter(const int32_t *w, const int32_t *x, int32_t *y)
 {
     y[0] = ph_take(ph_wide(w[0], x[0]) - ph_wide(w[1], x[1]) + ph_wide(w[2], x[2]) - ph_wide(w[3], x[3]), 31);
@@ -149,22 +149,42 @@ PH_INLINE void adapt_body(ph_iva *iva, const int32_t *whitened)
 }
 PH_VECTORISED(adapt, (ph_iva * iva, const int32_t *whitened), (iva, whitened))
 
+/* Of the bins that count as level, each divided by 2^shift first: below 2^57 for a shift of 6. */
+PH_INLINE int64_t energy_of(const int32_t *spectrum, int32_t shift)
+{
+    int64_t energy = 0;
+    for (int32_t i = 2 * PH_IVA_LEVEL_FIRST_BIN; i < 2 * PH_IVA_BINS; i += 2)
+        energy += power_of(spectrum[i] >> shift, spectrum[i + 1] >> shift) >> 6;
+    return energy;
+}
+
+/* From a frame's energy to one scale for all frames, at most 2^46. */
+PH_INLINE int64_t absolute(int64_t energy, int32_t exponent) { return energy >> ph_min(22 - 2 * exponent, 63); }
+
+/* The beam and the null assume equal microphones: find the gain that brings the second to the first. */
+static void follow_balance(ph_iva *iva, const int32_t *spectra, int32_t exponent)
+{
+    for (int channel = 0; channel < 2; channel++) {
+        const int64_t energy = absolute(energy_of(spectra + channel * SECOND_CHANNEL, FILTER_SHIFT), exponent);
+        iva->energies[channel] += (energy * 32768 - iva->energies[channel]) >> PH_IVA_LEVEL_SHIFT;
+    }
+    const int32_t gain_q16 = (ph_log2_q16(iva->energies[0]) - ph_log2_q16(iva->energies[1])) >> 1;
+    iva->balance_q28 =
+        ph_exp2(ph_clamp(gain_q16, -PH_IVA_MAX_BALANCE_LOG2_Q16, PH_IVA_MAX_BALANCE_LOG2_Q16) + (28 << 16));
+}
+
 /* The other output takes some of the talker's reflections. Restore that level, judging mostly by the frames
- * that lose least, which are the talker's. Energies are scaled to at most 2^46. */
+ * that lose least, which are the talker's. */
 static void follow_level(ph_iva *iva, const int32_t *first, const int32_t *out, int32_t exponent)
 {
-    int64_t heard = 0, kept = 0;
-    for (int32_t i = 2 * PH_IVA_LEVEL_FIRST_BIN; i < 2 * PH_IVA_BINS; i += 2) {
-        heard += power_of(first[i] >> FILTER_SHIFT, first[i + 1] >> FILTER_SHIFT) >> 6;
-        kept += power_of(out[i], out[i + 1]) >> 6;
-    }
+    const int64_t heard = energy_of(first, FILTER_SHIFT);
+    int64_t kept = energy_of(out, 0);
     kept = kept < heard ? kept : heard;
     const int32_t weight_q15 = ph_exp2(2 * ph_min(ph_log2_q16(kept) - ph_log2_q16(heard), 0) + (15 << 16));
-    const int32_t shift = ph_min(22 - 2 * exponent, 63);
-    iva->level_in += ((heard >> shift) * weight_q15 - iva->level_in) >> PH_IVA_LEVEL_SHIFT;
-    iva->level_out += ((kept >> shift) * weight_q15 - iva->level_out) >> PH_IVA_LEVEL_SHIFT;
+    iva->level_in += (absolute(heard, exponent) * weight_q15 - iva->level_in) >> PH_IVA_LEVEL_SHIFT;
+    iva->level_out += (absolute(kept, exponent) * weight_q15 - iva->level_out) >> PH_IVA_LEVEL_SHIFT;
     const int32_t loss_q16 = (ph_log2_q16(iva->level_in) - ph_log2_q16(iva->level_out)) >> 1;
-    iva->level_q14 = ph_exp2(ph_clamp(loss_q16, 0, PH_IVA_MAX_LEVEL_LOG2_Q16) + (14 << 16));
+    iva->level_q28 = ph_exp2(ph_clamp(loss_q16, 0, PH_IVA_MAX_LEVEL_LOG2_Q16) + (28 << 16));
 }
 
 /* The talker's output, with `floor_q15` of the other output left in. */
@@ -182,12 +202,12 @@ PH_INLINE void demix_body(const ph_iva *iva, const int32_t *spectra, int32_t flo
 PH_VECTORISED(demix, (const ph_iva *iva, const int32_t *spectra, int32_t floor_q15, int32_t *out),
               (iva, spectra, floor_q15, out))
 
-PH_INLINE void restore_level_body(int32_t *out, int32_t level_q14)
+PH_INLINE void amplify_body(int32_t *spectrum, int32_t gain_q28)
 {
     for (int32_t i = 0; i < 2 * PH_IVA_BINS; i++)
-        out[i] = ph_mul(out[i], level_q14, 14);
+        spectrum[i] = ph_mul(spectrum[i], gain_q28, 28);
 }
-PH_VECTORISED(restore_level, (int32_t * out, int32_t level_q14), (out, level_q14))
+PH_VECTORISED(amplify, (int32_t * spectrum, int32_t gain_q28), (spectrum, gain_q28))
 
 static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t exponent, int32_t floor_q15,
                    int32_t *out)
@@ -200,6 +220,9 @@ static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t e
     }
     if (order == PH_GATE_RESTART)
         restart(iva);
+    if (iva->adapted)
+        follow_balance(iva, spectra, exponent);
+    amplify(iva->isa, spectra + SECOND_CHANNEL, iva->balance_q28);
     demix(iva->isa, iva, spectra, floor_q15, out);
     if (iva->adapted) {
         if (iva->steered_cdeg != iva->gate.look_cdeg)
@@ -208,7 +231,7 @@ static int32_t run(ph_iva *iva, ph_gate_order order, int32_t *spectra, int32_t e
         whiten(iva->isa, iva, spectra, exponent);
         adapt(iva->isa, iva, spectra);
     }
-    restore_level(iva->isa, out, iva->level_q14);
+    amplify(iva->isa, out, iva->level_q28);
     return exponent + FILTER_SHIFT;
 }
 

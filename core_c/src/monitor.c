@@ -27,17 +27,66 @@ static void measure_group(ph_monitor *monitor, const int32_t *pair)
     const int32_t sum = ph_abs(band[0] + band[1]) + ph_abs(slope[0] + slope[1]);
     monitor->difference += (difference - monitor->difference) >> PH_MONITOR_QUICK_SHIFT;
     monitor->sum += (sum - monitor->sum) >> PH_MONITOR_QUICK_SHIFT;
+    const int32_t *match = monitor->match_q30;
+    const int32_t residue = ph_take(ph_wide(band[0], match[0]) + ph_wide(band[1], match[1]), 30);
+    monitor->residue += ((match[0] ? ph_abs(residue) : difference) - monitor->residue) >> PH_MONITOR_QUICK_SHIFT;
     follow(&monitor->bass_sum, bass[0] + bass[1]);
     follow(&monitor->bass_difference, bass[0] - bass[1]);
 }
 
-static ph_fault diagnose(const ph_monitor *monitor, int32_t loud)
+static void follow_swings(ph_monitor *monitor, int32_t frames)
 {
+    for (int channel = 0; channel < 2; channel++) {
+        const int32_t away = monitor->level[channel] - monitor->usual[channel];
+        monitor->usual[channel] += ph_mul(away, frames, PH_MONITOR_SWING_SHIFT);
+        monitor->swing[channel] += ph_mul(ph_abs(away) - monitor->swing[channel], frames, PH_MONITOR_SWING_SHIFT);
+    }
+}
+
+/* Each microphone is weighed by the other's level, the larger weight from 1/2 to 1. */
+static void match_gains(ph_monitor *monitor, int32_t loud)
+{
+    const int32_t shift = 30 - ph_bit_length((uint32_t)loud);
+    monitor->match_q30[0] = ph_shl(monitor->level[1], shift);
+    monitor->match_q30[1] = ph_shl(monitor->level[0], shift) * (monitor->difference < monitor->sum ? -1 : 1);
+}
+
+/* Steady, however loud, while the other microphone rises and falls, or afterwards rests far below it. */
+static int only_hisses(const ph_monitor *monitor, int channel)
+{
+    const int32_t own = monitor->swing[channel], other = monitor->swing[!channel];
+    const int is_known = monitor->fault == PH_FAULT_FIRST_DEAD + channel;
+    const int other_rests = is_known && monitor->usual[!channel] < monitor->usual[channel] >> 1;
+    const int other_moves = own < other >> (is_known ? 1 : 3) && other > monitor->usual[!channel] >> 2;
+    return own < monitor->usual[channel] >> 3 && (other_moves || other_rests);
+}
+
+static int ends_in_zeros(const int32_t *end, int channel)
+{
+    int32_t n = 1;
+    while (n <= PH_MONITOR_ZERO_FRAMES && !end[channel - 2 * n])
+        n++;
+    return n > PH_MONITOR_ZERO_FRAMES;
+}
+
+/* A cut wire shows at once, before a method can learn from it. */
+static int is_cut(const ph_monitor *monitor, const int32_t *end, int channel)
+{
+    return ends_in_zeros(end, channel) && !ends_in_zeros(end, !channel) &&
+           monitor->level[!channel] > PH_MONITOR_DEAD_BELOW;
+}
+
+static ph_fault diagnose(const ph_monitor *monitor, const int32_t *end, int32_t loud)
+{
+    for (int channel = 0; channel < 2; channel++)
+        if (is_cut(monitor, end, channel) || only_hisses(monitor, channel))
+            return channel ? PH_FAULT_SECOND_DEAD : PH_FAULT_FIRST_DEAD;
     const int32_t quiet = ph_min(monitor->level[0], monitor->level[1]);
     const int is_dead = monitor->fault == PH_FAULT_FIRST_DEAD || monitor->fault == PH_FAULT_SECOND_DEAD;
     if (quiet < PH_MONITOR_DEAD_BELOW && quiet < loud >> (is_dead ? PH_MONITOR_ALIVE_SHIFT : PH_MONITOR_DEAD_SHIFT))
         return quiet == monitor->level[0] ? PH_FAULT_FIRST_DEAD : PH_FAULT_SECOND_DEAD;
-    const int32_t less = ph_min(monitor->difference, monitor->sum), more = ph_max(monitor->difference, monitor->sum);
+    const int32_t less = ph_min(ph_min(monitor->difference, monitor->sum), 2 * monitor->residue);
+    const int32_t more = ph_max(monitor->difference, monitor->sum);
     return less < more >> PH_MONITOR_SAME_SHIFT ? PH_FAULT_DUPLICATE : PH_FAULT_NONE;
 }
 
@@ -58,7 +107,9 @@ void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames)
     if (loud < PH_MONITOR_AUDIBLE)
         return;
 
-    const ph_fault fault = diagnose(monitor, loud);
+    follow_swings(monitor, frames);
+    const ph_fault fault = diagnose(monitor, pair + 2 * frames, loud);
+    match_gains(monitor, loud);
     monitor->healthy_frames = fault ? 0 : ph_min(monitor->healthy_frames + frames, PH_MONITOR_HOLD_FRAMES);
     if (fault || monitor->healthy_frames == PH_MONITOR_HOLD_FRAMES)
         monitor->fault = (int32_t)fault;

@@ -9,6 +9,8 @@
 #define PH_MONITOR_INPUT_SHIFT 6
 #define PH_MONITOR_LEVEL_SHIFT 7 /* levels remember 128 groups, 64 ms */
 #define PH_MONITOR_QUICK_SHIFT 4 /* and those that show a duplicate, 8 ms */
+#define PH_MONITOR_SWING_SHIFT 12 /* swings of the levels remember 4096 frames */
+#define PH_MONITOR_ZERO_FRAMES 40
 #define PH_MONITOR_POLES 3
 #define PH_MONITOR_HOLD_FRAMES 1600 /* a recovery or a change of polarity must last 100 ms */
 #define PH_MONITOR_AUDIBLE 256      /* about -95 dBFS: below it nothing is judged */
@@ -25,14 +27,17 @@ typedef struct {
     /* Mean magnitudes. */
     int32_t level[2];                  /* each microphone from 200 to 1500 Hz */
     int32_t slope;                     /* both at high frequencies */
-    int32_t difference, sum;           /* of the two, in both those ranges */
+    int32_t difference, sum; /* of the two, in both those ranges */
+    int32_t residue;         /* the difference once their gains are matched */
+    int32_t usual[2], swing[2]; /* each level's mean, and its distance from that */
     int32_t bass_sum, bass_difference; /* below 300 Hz */
+    int32_t match_q30[2];
     int32_t healthy_frames, opposed_frames;
     int32_t fault;    /* a ph_fault */
     int32_t inverted; /* 1 while the second microphone's sign must be turned */
 } ph_monitor;
 
-/* `pair` holds `frames` interleaved frames, a multiple of PH_MONITOR_GROUP. */
+/* `pair` holds `frames` interleaved frames, 40 to 4096 and a multiple of PH_MONITOR_GROUP. */
 void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames);
 
 #endif

@@ -3,8 +3,6 @@
 #include "arith.h"
 #include "pyhearing.h"
 
-#define MAX_GROUPS ((1 << PH_OFFSET_LAST_SHIFT) - (1 << PH_OFFSET_FIRST_SHIFT))
-
 void ph_offset_remove(ph_offset *state, int32_t *samples, int32_t frames)
 {
     int32_t offset = state->offset, groups = state->groups;
@@ -18,11 +16,11 @@ void ph_offset_remove(ph_offset *state, int32_t *samples, int32_t frames)
             offset = groups = 0;
             continue;
         }
+        groups = ph_min(groups + 1, PH_OFFSET_MAX_GROUPS);
+        const int32_t way = ph_clamp(mean, -PH_OFFSET_LIMIT, PH_OFFSET_LIMIT) - offset;
+        offset += ph_shr_round(2 * way, ph_bit_length((uint32_t)groups));
         for (int n = 0; n < 2 * PH_OFFSET_GROUP; n += 2)
             samples[n] = ph_clamp(samples[n] - offset, -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
-        const int32_t shift = ph_bit_length((uint32_t)groups + (1u << PH_OFFSET_FIRST_SHIFT)) - 1;
-        offset += ph_shr_round(ph_clamp(mean, -PH_OFFSET_LIMIT, PH_OFFSET_LIMIT) - offset, shift);
-        groups = ph_min(groups + 1, MAX_GROUPS);
     }
     state->offset = offset;
     state->groups = groups;

@@ -5,9 +5,8 @@
 #include <stdint.h>
 
 #define PH_OFFSET_GROUP 8
-/* The estimate's memory grows from 2^7 groups (64 ms) to 2^11 (1 s). */
-#define PH_OFFSET_FIRST_SHIFT 7
-#define PH_OFFSET_LAST_SHIFT 11
+/* The estimate is about the mean so far, so that an offset makes no click, until it spans 1 s. */
+#define PH_OFFSET_MAX_GROUPS 2048
 #define PH_OFFSET_LIMIT ((1 << 27) - 1)
 
 /* All zero at start-up. */

@@ -23,6 +23,8 @@ size_t ph_tracker_size(const ph_tracker_config *config)
 
 ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *config, ph_tracker **out)
 {
+    if (out)
+        *out = NULL;
     if (!config || !config->method || !out)
         return PH_ERROR_NULL;
     if (config->spacing_um < PH_MIN_SPACING_UM || config->spacing_um > PH_MAX_SPACING_UM)

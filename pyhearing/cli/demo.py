@@ -24,7 +24,7 @@ def run(options: argparse.Namespace) -> None:
         return
     print(f"{result['method']}: gain {result['gain_db']:+.1f} dB SI-SDR, delay {result['delay_ms']:g} ms")
     print(
-        f"iva: gain {result['iva_gain_db']:+.1f} dB, adapting in {result['iva_updated_fraction']:.0%} of frames"
+        f"iva: gain {result['iva_gain_db']:+.1f} dB, {result['iva_updated_fraction']:.0%} of frames adapted"
     )
     print(
         f"Listen to before.wav and after.wav in {options.out}, and look at demo.png. The room is simulated."

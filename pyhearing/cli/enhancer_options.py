@@ -35,7 +35,7 @@ def add_enhancer_options(parser: argparse.ArgumentParser) -> None:
         type=_look,
         default="auto",
         metavar="auto|DEG",
-        help="the talker's angle, 0 to 180 from the first microphone's side (default: follow the dominant one)",
+        help="the talker's angle, 0 to 180 from the first microphone's side (default: the dominant talker)",
     )
     add_pair_options(parser)
     parser.add_argument(

@@ -50,7 +50,7 @@ def scale(x: int, shift: int) -> int:
 
 @kernel
 def bit_length(x: int) -> int:
-    return 64 - _leading_zeros(x)
+    return 64 - _leading_zeros(x)  # type: ignore[call-arg]
 
 
 @kernel

@@ -14,6 +14,7 @@ from pyhearing.constants import (
 )
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import INT32_MAX, bit_length, scale64
+from pyhearing.fallback.literals import int64
 
 Parts = tuple[int, ...]
 DEMIXING = np.dtype(
@@ -91,7 +92,7 @@ def _step_row(bin: Any, source: int, covariance: Parts) -> None:
 
 @kernel
 def _project_back(bin: Any) -> bool:
-    talker, rest = _row(bin, np.int64(0)), _row(bin, np.int64(1))
+    talker, rest = _row(bin, int64(0)), _row(bin, int64(1))
     taps = product(talker[:2], rest[2:]) + product(talker[2:], rest[2:])
     crossed = product(talker[2:], rest[:2])
     determinant = taps[0] - crossed[0], taps[1] - crossed[1], 0, 0

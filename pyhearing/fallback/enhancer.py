@@ -109,7 +109,7 @@ def _run_hop(chain: Chain, state: Any) -> None:
         adapted = method.adapted(state)
         chain.counters.adapted_hops += adapted
         if chain.counters.is_gated:
-            tracker.set_economy(chain.tracker, 1 - adapted)
+            tracker.set_economy(chain.tracker, not adapted)
     chain.counters.hops += 1
     stft.synthesise(chain.synthesis, spectrum, exponent, chain.voice)
 

@@ -19,6 +19,7 @@ from pyhearing.fallback.arith import (
     sqrt,
 )
 from pyhearing.fallback.demixing import Parts
+from pyhearing.fallback.literals import int64
 
 STFT = (c.PH_IVA_SIZE, c.PH_IVA_HOP, c.PH_WINDOW_SINE)
 
@@ -26,10 +27,20 @@ _SECOND_CHANNEL = c.PH_IVA_SIZE + 2
 _FILTER_SHIFT = 31 - c.PH_DEMIXING_FILTER_BITS
 _TURN_PER_UM_Q16 = (c.PH_RATE_HZ << 48) // c.PH_IVA_SIZE // (c.PH_SOUND_MM_PER_S * 1000)
 _FLOOR_BITS = 24 - c.PH_IVA_VARIANCE_FLOOR_SHIFT
-_SCALARS = ("gated", "spacing_um", "steered_cdeg", "frames", "level_in", "level_out", "level_q14", "adapted")
+_SCALARS = (
+    "gated",
+    "spacing_um",
+    "steered_cdeg",
+    "frames",
+    "level_in",
+    "level_out",
+    "level_q28",
+    "balance_q28",
+    "adapted",
+)
 _IVA = np.dtype(
     [(name, np.int64) for name in _SCALARS]
-    + [("power_q30", np.int32, PH_IVA_BINS), ("power_scale", np.int8, PH_IVA_BINS)]
+    + [("energies", np.int64, 2), ("power_q30", np.int32, PH_IVA_BINS), ("power_scale", np.int8, PH_IVA_BINS)]
 )
 
 
@@ -154,18 +165,45 @@ def _adapt(bins: np.ndarray, block_power: np.ndarray, whitened: np.ndarray) -> N
 
 
 @kernel
-def _follow_level(iva: Any, first: np.ndarray, out: np.ndarray, exponent: int) -> None:
-    heard = kept = 0
+def _energy_of(spectrum: np.ndarray, shift: int) -> int:
+    energy = 0
     for i in range(2 * c.PH_IVA_LEVEL_FIRST_BIN, 2 * PH_IVA_BINS, 2):
-        heard += _power_of(first[i] >> _FILTER_SHIFT, first[i + 1] >> _FILTER_SHIFT) >> 6
-        kept += _power_of(out[i] + 0, out[i + 1] + 0) >> 6
-    kept = min(kept, heard)
+        energy += _power_of(spectrum[i] >> shift, spectrum[i + 1] >> shift) >> 6
+    return energy
+
+
+@kernel
+def _absolute(energy: int, exponent: int) -> int:
+    return energy >> min(22 - 2 * exponent, 63)
+
+
+@kernel
+def _follow_balance(iva: Any, spectra: np.ndarray, exponent: int) -> None:
+    for channel in range(2):
+        energy = _absolute(_energy_of(spectra[channel * _SECOND_CHANNEL :], int64(_FILTER_SHIFT)), exponent)
+        iva.energies[channel] += (energy * 32768 - iva.energies[channel]) >> c.PH_IVA_LEVEL_SHIFT
+    gain_q16, most = (
+        (log2_q16(iva.energies[0]) - log2_q16(iva.energies[1])) >> 1,
+        c.PH_IVA_MAX_BALANCE_LOG2_Q16,
+    )
+    iva.balance_q28 = exp2(min(max(gain_q16, -most), most) + (28 << 16))
+
+
+@kernel
+def _amplify(spectrum: np.ndarray, gain_q28: int) -> None:
+    for i in range(2 * PH_IVA_BINS):
+        spectrum[i] = spectrum[i] * gain_q28 >> 28
+
+
+@kernel
+def _follow_level(iva: Any, first: np.ndarray, out: np.ndarray, exponent: int) -> None:
+    heard = _energy_of(first, int64(_FILTER_SHIFT))
+    kept = min(_energy_of(out, int64(0)), heard)
     weight_q15 = exp2(2 * min(log2_q16(kept) - log2_q16(heard), 0) + (15 << 16))
-    shift = min(22 - 2 * exponent, 63)
-    iva.level_in += ((heard >> shift) * weight_q15 - iva.level_in) >> c.PH_IVA_LEVEL_SHIFT
-    iva.level_out += ((kept >> shift) * weight_q15 - iva.level_out) >> c.PH_IVA_LEVEL_SHIFT
+    iva.level_in += (_absolute(heard, exponent) * weight_q15 - iva.level_in) >> c.PH_IVA_LEVEL_SHIFT
+    iva.level_out += (_absolute(kept, exponent) * weight_q15 - iva.level_out) >> c.PH_IVA_LEVEL_SHIFT
     loss_q16 = (log2_q16(iva.level_in) - log2_q16(iva.level_out)) >> 1
-    iva.level_q14 = exp2(clamp(loss_q16, 0, c.PH_IVA_MAX_LEVEL_LOG2_Q16) + (14 << 16))
+    iva.level_q28 = exp2(clamp(loss_q16, 0, c.PH_IVA_MAX_LEVEL_LOG2_Q16) + (28 << 16))
 
 
 @kernel
@@ -189,6 +227,9 @@ def enhance(state: State, spectra: np.ndarray, exponent: int, steering: Any, out
         return exponent
     if order == gate.RESTART:
         _restart(iva, bins, state.gate.look_cdeg)
+    if iva.adapted:
+        _follow_balance(iva, spectra, exponent)
+    _amplify(spectra[_SECOND_CHANNEL:], iva.balance_q28)
     _demix(bins, spectra, steering.floor_q15, out)
     if iva.adapted:
         if iva.steered_cdeg != state.gate.look_cdeg:
@@ -196,8 +237,7 @@ def enhance(state: State, spectra: np.ndarray, exponent: int, steering: Any, out
         _follow_level(iva, spectra, out, exponent)
         _whiten(iva, bins, state.block_power, spectra, exponent)
         _adapt(bins, state.block_power, spectra)
-    for i in range(2 * PH_IVA_BINS):
-        out[i] = out[i] * iva.level_q14 >> 14
+    _amplify(out, iva.level_q28)
     return exponent + _FILTER_SHIFT
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import clamp, exp2, log2_q16, shr_round
+from pyhearing.fallback.literals import int64
 
 _UNITY_Q30 = 1 << 30
 
@@ -22,7 +23,7 @@ def _magnitude(sample: int) -> int:
 
 @kernel
 def _limit_piece(limiter: np.ndarray, samples: np.ndarray) -> None:
-    ceiling, start, count = np.int64(limiter[0]), np.int64(limiter[1]), len(samples)
+    ceiling, start, count = int64(limiter[0]), int64(limiter[1]), len(samples)
     peak = 0
     for n in range(count):
         peak = max(peak, _magnitude(samples[n]))

@@ -12,25 +12,20 @@ from pyhearing.constants import (
     PH_MONITOR_POLES,
 )
 from pyhearing.fallback import kernel
+from pyhearing.fallback.arith import bit_length
+from pyhearing.fallback.literals import int64
 
 NO_FAULT, FIRST_DEAD, SECOND_DEAD, DUPLICATE = range(4)
-_COUNTS = (
-    "difference",
-    "sum",
-    "bass_sum",
-    "bass_difference",
-    "healthy_frames",
-    "opposed_frames",
-    "fault",
-    "inverted",
-)
 MONITOR = np.dtype(
     [
         ("last_sum", np.int32, 2),
         ("low", np.int32, 2 * PH_MONITOR_POLES),
         ("level", np.int32, 2),
-        ("slope", np.int32),
-        *((name, np.int32) for name in _COUNTS),
+        *((name, np.int32) for name in ("slope", "difference", "sum", "residue")),
+        *((name, np.int32, 2) for name in ("usual", "swing")),
+        *((name, np.int32) for name in ("bass_sum", "bass_difference")),
+        ("match_q30", np.int32, 2),
+        *((name, np.int32) for name in ("healthy_frames", "opposed_frames", "fault", "inverted")),
     ]
 )
 
@@ -56,24 +51,71 @@ def _measure_channel(monitor: Any, pair: np.ndarray, start: int, channel: int) -
 
 @kernel
 def _measure_group(monitor: Any, pair: np.ndarray, start: int) -> None:
-    band0, slope0, bass0 = _measure_channel(monitor, pair, start, np.int64(0))
-    band1, slope1, bass1 = _measure_channel(monitor, pair, start, np.int64(1))
+    band0, slope0, bass0 = _measure_channel(monitor, pair, start, int64(0))
+    band1, slope1, bass1 = _measure_channel(monitor, pair, start, int64(1))
     monitor.slope = _follow(monitor.slope, abs(slope0) + abs(slope1))
     difference, total = abs(band0 - band1) + abs(slope0 - slope1), abs(band0 + band1) + abs(slope0 + slope1)
     monitor.difference += (difference - monitor.difference) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.sum += (total - monitor.sum) >> c.PH_MONITOR_QUICK_SHIFT
+    match = monitor.match_q30
+    residue = abs((band0 * match[0] + band1 * match[1]) >> 30) if match[0] else difference
+    monitor.residue += (residue - monitor.residue) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.bass_sum = _follow(monitor.bass_sum, bass0 + bass1)
     monitor.bass_difference = _follow(monitor.bass_difference, bass0 - bass1)
 
 
 @kernel
-def _diagnose(monitor: Any, loud: int) -> int:
+def _follow_swings(monitor: Any, frames: int) -> None:
+    for channel in range(2):
+        away = monitor.level[channel] - monitor.usual[channel]
+        monitor.usual[channel] += away * frames >> c.PH_MONITOR_SWING_SHIFT
+        monitor.swing[channel] += (abs(away) - monitor.swing[channel]) * frames >> c.PH_MONITOR_SWING_SHIFT
+
+
+@kernel
+def _match_gains(monitor: Any, loud: int) -> None:
+    shift = 30 - bit_length(loud + 0)
+    monitor.match_q30[0] = monitor.level[1] << shift
+    monitor.match_q30[1] = (monitor.level[0] << shift) * (-1 if monitor.difference < monitor.sum else 1)
+
+
+@kernel
+def _only_hisses(monitor: Any, channel: int) -> bool:
+    own, other = monitor.swing[channel], monitor.swing[1 - channel]
+    is_known = monitor.fault == FIRST_DEAD + channel
+    other_rests = is_known and monitor.usual[1 - channel] < monitor.usual[channel] >> 1
+    other_moves = own < other >> (1 if is_known else 3) and other > monitor.usual[1 - channel] >> 2
+    return own < monitor.usual[channel] >> 3 and (other_moves or other_rests)
+
+
+@kernel
+def _ends_in_zeros(pair: np.ndarray, channel: int) -> bool:
+    n = 1
+    while n <= c.PH_MONITOR_ZERO_FRAMES and not pair[len(pair) + channel - 2 * n]:
+        n += 1
+    return n > c.PH_MONITOR_ZERO_FRAMES
+
+
+@kernel
+def _is_cut(monitor: Any, pair: np.ndarray, channel: int) -> bool:
+    is_alone = _ends_in_zeros(pair, channel) and not _ends_in_zeros(pair, 1 - channel)
+    return is_alone and monitor.level[1 - channel] > c.PH_MONITOR_DEAD_BELOW
+
+
+@kernel
+def _diagnose(monitor: Any, pair: np.ndarray, loud: int) -> int:
+    for channel in range(2):
+        if _is_cut(monitor, pair, channel) or _only_hisses(monitor, channel):
+            return SECOND_DEAD if channel else FIRST_DEAD
     quiet = min(monitor.level[0], monitor.level[1])
     is_dead = monitor.fault in (FIRST_DEAD, SECOND_DEAD)
     shift = c.PH_MONITOR_ALIVE_SHIFT if is_dead else c.PH_MONITOR_DEAD_SHIFT
     if quiet < c.PH_MONITOR_DEAD_BELOW and quiet < loud >> shift:
         return FIRST_DEAD if quiet == monitor.level[0] else SECOND_DEAD
-    less, more = min(monitor.difference, monitor.sum), max(monitor.difference, monitor.sum)
+    less, more = (
+        min(monitor.difference, monitor.sum, 2 * monitor.residue),
+        max(monitor.difference, monitor.sum),
+    )
     return DUPLICATE if less < more >> c.PH_MONITOR_SAME_SHIFT else NO_FAULT
 
 
@@ -93,7 +135,9 @@ def listen(monitor: Any, pair: np.ndarray) -> None:
     if loud < c.PH_MONITOR_AUDIBLE:
         return
 
-    fault = _diagnose(monitor, loud)
+    _follow_swings(monitor, frames)
+    fault = _diagnose(monitor, pair, loud)
+    _match_gains(monitor, loud)
     monitor.healthy_frames = 0 if fault else min(monitor.healthy_frames + frames, PH_MONITOR_HOLD_FRAMES)
     if fault or monitor.healthy_frames == PH_MONITOR_HOLD_FRAMES:
         monitor.fault = fault

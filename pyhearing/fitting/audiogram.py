@@ -20,7 +20,9 @@ _COLUMN_WORDS = {
     "left": re.compile(r"\bleft|^l\b"),
     "right": re.compile(r"\bright|^r\b"),
 }
-_BONE_CONDUCTION = re.compile(r"\b(bc|bone)\b")
+# Bone conduction, comfort and discomfort levels, and hearing with an aid: a gain from these is dangerous.
+_OTHER_MEASURE = re.compile(r"\b(bc|bone|ucl|ull|ldl|mcl|aided)\b|comfort")
+_REMARK = re.compile(r"$|note|comment|remark")
 _NOT_MEASURED = {"", "-", "--", "na", "n/a", "#n/a", "nan", "null", "none"}
 _SUMMARY_ROW = re.compile(r"(grand |sub)?total|average|mean|pta|sum\b")
 _NUMBER = r"[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d{1,2})?"
@@ -36,10 +38,9 @@ def read_audiogram(path: str | Path) -> dict[str, Thresholds]:
         where = f"{path}, row {row}"
         if cells == header or cells[0].startswith("#"):
             continue
-        if any(cells[len(header) :]):
-            raise InputError(
-                f"{where}: more values than columns; with decimal commas, separate by semicolons"
-            )
+        if any(map(_OTHER_MEASURE.search, cells)):
+            raise InputError(f"{where}: only thresholds by air conduction, with no aid, can be fitted")
+        _refuse_stray_numbers(cells, header, columns, where)
         named = {name: cells[index] if index < len(cells) else "" for name, index in columns.items()}
         label = named.pop("frequency")
         measured = {ear: text for ear, text in named.items() if text not in _NOT_MEASURED}
@@ -55,6 +56,21 @@ def read_audiogram(path: str | Path) -> dict[str, Thresholds]:
     if not any(ears.values()):
         raise InputError(f"{path} has a header but no thresholds")
     return {ear: dict(sorted(thresholds.items())) for ear, thresholds in ears.items()}
+
+
+def _refuse_stray_numbers(cells: list[str], header: list[str], columns: dict[str, int], where: str) -> None:
+    """A number after the known columns is half of a decimal, or belongs to an ear whose name is misspelt."""
+    for index, cell in enumerate(cells):
+        name = header[index] if index < len(header) else ""
+        if index in columns.values() or _OTHER_MEASURE.search(name):
+            continue
+        is_number = re.fullmatch(_NUMBER, cell.replace(",", "."))
+        if index > max(columns.values()) and _REMARK.match(name) and (is_number or (cell and not name)):
+            raise InputError(f"{where}: more values than columns; with decimal commas, use semicolons")
+        if is_number and name and len(columns) <= len(EARS):
+            raise InputError(
+                f"{where}: the column {name!r} holds numbers: name it left or right, or remove it"
+            )
 
 
 def _text(path: Path) -> str:
@@ -80,10 +96,15 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
             rows = [(reader.line_num, [cell.strip().strip("'") for cell in cells]) for cells in reader]
         except csv.Error as error:
             raise InputError(f"{path}, row {reader.line_num}: {error}") from error
+        rows, header = [row for row in rows if any(row[1])], None
         for index, (_, cells) in enumerate(rows):
             names = {name for cell in cells if (name := _column_name(cell))}
             if "frequency" in names and len(names) > 1:
-                return ((number, cells) for number, cells in rows[index:] if any(cells))
+                header = index  # The last before the numbers: a title may use the same words.
+            elif header is not None and any(re.match(r"\d", cell) for cell in cells[1:]):
+                break
+        if header is not None:
+            return iter(rows[header:])
     raise InputError(
         f"{path} has no header: it must be a CSV file with the columns frequency, left and right"
     )
@@ -92,7 +113,7 @@ def _rows(path: Path) -> Iterator[tuple[int, list[str]]]:
 def _column_name(cell: str) -> str | None:
     words = cell.replace("_", " ")
     names = [name for name, pattern in _COLUMN_WORDS.items() if pattern.search(words)]
-    return names[0] if len(names) == 1 and not _BONE_CONDUCTION.search(words) else None
+    return names[0] if len(names) == 1 and not _OTHER_MEASURE.search(words) else None
 
 
 def _columns(header: list[str], where: str) -> dict[str, int]:

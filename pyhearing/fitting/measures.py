@@ -1,6 +1,6 @@
 """Electroacoustic measurements of a chain, in the manner of ANSI S3.22.
 
-A chain maps mono float audio at 16 kHz to one ear's, in step. Levels are dB SPL under the fitting's calibration.
+A chain maps mono float audio at 16 kHz to one ear's, in step. Levels are the fitting's dB SPL.
 """
 
 from collections.abc import Callable

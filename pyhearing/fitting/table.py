@@ -100,7 +100,7 @@ def design_table(fitting: "Fitting") -> np.ndarray:
     )
     for index, ear in enumerate(EARS):
         gains_db = np.stack(
-            [_band_gains_db(fitting, ear, level) for level in compressor.LEVELS_DB_SPL], axis=1
+            [_band_gains_db(fitting, ear, level) for level in compressor.LEVELS_DB_SPL.tolist()], axis=1
         )
         swings_db = _tone_swings_db(gains_db, shares_db)
         table["ears"][index] = (
@@ -125,7 +125,8 @@ def fitting_source(fitting: "Fitting") -> str:
         f"{fitting.output_db_spl:g} dB SPL out. */",
         '#include "pyhearing.h"\n',
         "const ph_fitting ph_fitting_user = {",
-        f"    {table['ceiling']}, {table['unity_gain_q20']},\n    {braces(table['level_offset_db_q8'])},\n    {{",
+        f"    {table['ceiling']}, {table['unity_gain_q20']},",
+        f"    {braces(table['level_offset_db_q8'])},\n    {{",
     ]
     for name, ear in zip(EARS, table["ears"], strict=True):
         lines += [

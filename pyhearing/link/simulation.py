@@ -23,7 +23,7 @@ from pyhearing.link.paths import AidPath, RadioPath
 from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan
 from pyhearing.link.schedule import slots
 from pyhearing.link.settings import Settings
-from pyhearing.link.sounds import file_sound, looped, scene_sound, with_progress
+from pyhearing.link.sounds import file_sound, looped, scene_sound
 from pyhearing.link.sweep import smallest_buffer
 from pyhearing.options import DEFAULT_SPACING_M, number_in
 from pyhearing.pictures import picture
@@ -174,7 +174,8 @@ def simulate_file(
         )
         frames = sound.frames if seconds is None else round(seconds * sound.rate)
         blocks = sound.open() if seconds is None else looped(sound, frames)
-        heard = run.heard(core_blocks(with_progress(blocks, frames) if progress else blocks, sound.rate))
+        blocks = files.with_progress(blocks, frames, "simulating") if progress else blocks
+        heard = run.heard(core_blocks(blocks, sound.rate))
         if temporary:
             _write(temporary, heard, run, frames * c.PH_RATE_HZ // sound.rate, sound.subtype)
         else:

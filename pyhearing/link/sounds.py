@@ -9,7 +9,7 @@ import numpy as np
 from pyhearing.constants import PH_MIN_TRACKED_SPACING_UM, PH_RATE_HZ
 from pyhearing.enhancer import Look
 from pyhearing.files import AudioReader
-from pyhearing.samples import BLOCK_FRAMES, split
+from pyhearing.samples import split
 
 _SCENE_SECONDS, _SCENE_ANGLE_DEG = 12, 50
 
@@ -47,11 +47,3 @@ def looped(sound: Sound, frames: int) -> Iterator[np.ndarray]:
             frames -= len(block)
             if frames <= 0:
                 return
-
-
-def with_progress(blocks: Iterator[np.ndarray], frames: int) -> Iterator[np.ndarray]:
-    """A bar on a terminal, for the whole run however often the input is read."""
-    from tqdm import tqdm
-
-    shape = "{l_bar}{bar}| {elapsed}<{remaining}"
-    yield from tqdm(blocks, total=-(-frames // BLOCK_FRAMES), bar_format=shape, leave=False, disable=None)

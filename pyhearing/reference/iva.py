@@ -69,7 +69,7 @@ class Iva:
         self.v = np.zeros((c.PH_IVA_BINS, 2, 2, 2), complex)
         self.v[:, 1] = np.einsum("fa,fb->fab", self.steering, self.steering.conj()) / 2**c.PH_IVA_PRIOR_SHIFT
         self.power, self.frames = np.zeros(c.PH_IVA_BINS), 0
-        self.levels = np.full(2, 1e-30)
+        self.levels, self.energies = np.full((2, 2), 1e-30)
 
     def adapt(self, x: np.ndarray) -> None:
         self.frames = min(self.frames + 1, c.PH_IVA_POWER_FRAMES)
@@ -90,6 +90,11 @@ class Iva:
 
     def process(self, x: np.ndarray, adapts: bool, floor: float) -> np.ndarray:
         """The talker (bins,) in one frame (bins, 2)."""
+        if adapts:
+            energies = np.sum(np.abs(x[c.PH_IVA_LEVEL_FIRST_BIN :]) ** 2, axis=0)
+            self.energies += (energies - self.energies) / 2**c.PH_IVA_LEVEL_SHIFT
+        most = 2 ** (c.PH_IVA_MAX_BALANCE_LOG2_Q16 / 65536)
+        x = x * np.sqrt(self.energies[0] / self.energies).clip(1 / most, most)  # Equal microphones.
         talker = np.sum(self.filter * x, axis=1)
         talker += floor * (x[:, 0] - talker)
         if adapts:
@@ -113,7 +118,7 @@ def separate(
     adapts: np.ndarray | None = None,
     attenuation_db: float = c.PH_DEFAULT_ATTENUATION_CDB / 100,
 ) -> np.ndarray:
-    """The talker (frames,) in `pair` (frames, 2). `adapts` is the gate's answer for each hop; all by default."""
+    """The talker (frames,) in `pair` (frames, 2). `adapts` says which hops adapt; by default, all."""
     iva = Iva(look_deg, spacing_m)
     spectra = stft.analyse(np.pad(pair, ((0, c.PH_IVA_SIZE), (0, 0))), *_STFT)
     output = np.zeros(spectra[:, 0].shape, complex)

@@ -11,7 +11,7 @@ def limit(samples: np.ndarray, ceiling: float) -> np.ndarray:
     for start in range(0, len(samples), PH_LIMITER_PIECE):
         piece = output[start : start + PH_LIMITER_PIECE]
         end = min(ceiling / max(np.abs(piece).max(), ceiling), gain * (1 + 2.0**-PH_LIMITER_RELEASE_SHIFT))
-        ramp = np.argmax(np.abs(piece) * gain > ceiling) + 1 if end < gain else len(piece)
-        piece *= np.interp(np.arange(len(piece)), (-1, ramp - 1), (gain, end))
+        ramp = int(np.argmax(np.abs(piece) * gain > ceiling)) + 1 if end < gain else len(piece)
+        piece *= np.interp(np.arange(len(piece)), [-1, ramp - 1], [gain, end])
         gain = end
     return output

@@ -126,7 +126,9 @@ def enhancement_scene(
     response, *other_responses = room.responses([(angle, 1.0), *places])
     speech = wanted.excerpt(frames, rng)
     images = [render(one.excerpt(frames, rng), at) for one, at in zip(others, other_responses, strict=True)]
-    signals = mix(render(speech, response), render(speech, early_part(response)), sum(images), snr_db, rng)
+    signals = mix(
+        render(speech, response), render(speech, early_part(response)), np.sum(images, 0), snr_db, rng
+    )
     return PairScene(*signals, angle, room.spacing_m, kind, t60_s)
 
 
@@ -145,8 +147,10 @@ def moving_scene(
     responses = room.responses([(angle, 1.0) for angle in angles_deg] + [noise[1:] for noise in noises])
     stop = np.arange(len(speech)) * len(angles_deg) // len(speech)
     turns = [(speech * (stop == index), responses[index]) for index in range(len(angles_deg))]
-    talker = sum(render(words, response) for words, response in turns)
-    early = sum(render(words, early_part(response)) for words, response in turns)
-    noise = sum(render(noise[0], at) for noise, at in zip(noises, responses[len(angles_deg) :], strict=True))
+    talker = np.sum([render(words, response) for words, response in turns], 0)
+    early = np.sum([render(words, early_part(response)) for words, response in turns], 0)
+    noise = np.sum(
+        [render(noise[0], at) for noise, at in zip(noises, responses[len(angles_deg) :], strict=True)], 0
+    )
     signals = mix(talker, early, noise, snr_db, rng)
     return PairScene(*signals, angles_deg[0], room.spacing_m, "moving", room.t60_s), np.take(angles_deg, stop)

@@ -14,7 +14,9 @@ def machine_noise(frames: int, rng: np.random.Generator) -> np.ndarray:
     """A motor's wavering hum over the throb of its fan, with unit RMS."""
     time_s = np.arange(frames) / PH_RATE_HZ
     turns = 73 * time_s + 0.6 * np.sin(2 * np.pi * 0.4 * time_s)
-    hum = sum(np.sin(2 * np.pi * (order * turns + rng.uniform())) / np.sqrt(order) for order in range(2, 25))
+    hum = np.sum(
+        [np.sin(2 * np.pi * (order * turns + rng.uniform())) / np.sqrt(order) for order in range(2, 25)], 0
+    )
     fan = lfilter([1], [1, -0.9], rng.standard_normal(frames)) * (1 + 0.3 * np.sin(2 * np.pi * 11 * time_s))
     noise = 0.5 * hum / rms(hum) + fan / rms(fan)
     return noise / rms(noise)
