@@ -116,7 +116,7 @@ def test_streams_on_separate_threads_do_not_interfere(still_scene, method):
 )
 def test_with_nothing_to_separate_the_live_microphone_passes(still_scene, method, look, mixing, live):
     output = enhance(still_scene.talker @ mixing, 16000, method, look)
-    assert level_db(output - still_scene.talker[:, live]) < level_db(output) - 35
+    assert level_db(output - still_scene.talker[:, live]) < level_db(output) - 45
 
 
 @each_method

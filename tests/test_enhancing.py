@@ -58,7 +58,7 @@ def test_the_length_and_the_tail_are_kept(rate, frames):
     output = enhance(np.stack([tone, tone], axis=1), rate)
     assert output.shape == (frames,)
     if frames > rate / 100:
-        np.testing.assert_allclose(output, tone, atol=5e-3)
+        np.testing.assert_allclose(output, tone, atol=1e-3)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,9 @@
 #include <stdint.h>
 
 #define PH_OFFSET_GROUP 8
-/* The estimate is about the mean so far, so that an offset makes no click, until it spans 1 s. */
+/* The estimate is about the mean so far, until it spans 1 s. Sound that does not start as a plain offset,
+ * which would click, is taken to follow 64 ms without one. */
+#define PH_OFFSET_HEAD_START_GROUPS 128
 #define PH_OFFSET_MAX_GROUPS 2048
 #define PH_OFFSET_LIMIT ((1 << 27) - 1)
 

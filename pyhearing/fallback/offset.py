@@ -2,9 +2,23 @@
 
 import numpy as np
 
-from pyhearing.constants import PH_OFFSET_GROUP, PH_OFFSET_LIMIT, PH_OFFSET_MAX_GROUPS, PH_SAMPLE_LIMIT
+from pyhearing.constants import (
+    PH_OFFSET_GROUP,
+    PH_OFFSET_HEAD_START_GROUPS,
+    PH_OFFSET_LIMIT,
+    PH_OFFSET_MAX_GROUPS,
+    PH_SAMPLE_LIMIT,
+)
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length, shr_round
+
+
+@kernel
+def _is_plain_offset(samples: np.ndarray, mean: int) -> bool:
+    is_near = True
+    for n in range(0, 2 * PH_OFFSET_GROUP, 2):
+        is_near &= abs((samples[n] >> 1) - (mean >> 1)) < abs(mean) >> 2
+    return is_near
 
 
 @kernel
@@ -19,6 +33,8 @@ def remove(state: np.ndarray, samples: np.ndarray) -> None:
         if not any_bits:
             offset = groups = 0
             continue
+        if not groups and not _is_plain_offset(samples[start:], mean):
+            groups = PH_OFFSET_HEAD_START_GROUPS
         groups = min(groups + 1, PH_OFFSET_MAX_GROUPS)
         way = min(max(mean, -PH_OFFSET_LIMIT), PH_OFFSET_LIMIT) - offset
         offset += shr_round(2 * way, bit_length(groups))
