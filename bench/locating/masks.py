@@ -85,7 +85,7 @@ def table_4(setup: Setup) -> None:
     for method, row in zip(setup.methods, np.transpose(means), strict=True):
         published = [f" ({value:.3f})" for value in PUBLISHED_F1.get(method, ())] or [""] * len(row)
         rows.append([method, *(f"{ours:.3f}{theirs}" for ours, theirs in zip(row, published, strict=True))])
-    show("Table 4: F1 at 5 dB (published)", ["T60, s", *T60S_S], rows)
+    show("Table 4: F1 at 5 dB (published)", ["T60, s", *T60S_S], rows, 3)
 
 
 def figure_5(setup: Setup) -> None:

@@ -1,5 +1,7 @@
 """`locate` on 3 s from array to talkers, beside ONNX Runtime's int8 on the paper's network alone."""
 
+from typing import Any
+
 import numpy as np
 import pytest
 
@@ -12,7 +14,7 @@ pytestmark = pytest.mark.benchmark(group="locate, 3 s")
 
 
 @pytest.mark.parametrize(("method", "talkers"), [("compact", None), *((method, 2) for method in METHODS)])
-def test_pyhearing(benchmark, method, talkers):
+def test_pyhearing(benchmark: Any, method: str, talkers: int | None) -> None:
     rng = np.random.default_rng(0)
     scene = scenes.simulated_scene(synthetic_corpus(), scenes.random_directions(2, rng), 0.35, 5, rng)
     audio = np.ascontiguousarray(scene.mixture)
