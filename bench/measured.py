@@ -9,8 +9,10 @@ from pathlib import Path
 import fast_bss_eval
 import numpy as np
 import soundfile
+from scipy.signal import correlate
 from tabulate import tabulate
 
+from bench.data import disk_cache
 from bench.systems import estoi, systems
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.scenes.corpus import Corpus
@@ -47,6 +49,12 @@ def pair_scenes(folder: Path, corpus: Corpus, rng: np.random.Generator) -> list[
     return scenes
 
 
+def _in_step(mixture: np.ndarray, talker: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The talker alone is another take, a few samples off: move it to the lag of best agreement."""
+    lag = np.argmax(correlate(mixture[:, 0], talker[:, 0])) - (len(talker) - 1)
+    return mixture, np.roll(talker, lag, 0)
+
+
 def recorded_scenes(folder: Path) -> dict[str, PairScene]:
     """The ISCLP recordings. With no response to cut short, the reference is the talker's whole image."""
 
@@ -61,12 +69,13 @@ def recorded_scenes(folder: Path) -> dict[str, PairScene]:
         "mird, two talkers": scene(talker + other, talker),
         "mird, with babble": scene(talker + other + babble, talker),
         **{
-            f"room_mix_snr{snr}": scene(read(f"room_mix_snr{snr}"), read("room_target_only"))
+            f"room_mix_snr{snr}": scene(*_in_step(read(f"room_mix_snr{snr}"), read("room_target_only")))
             for snr in ("00", "10", "25")
         },
     }
 
 
+@disk_cache
 def fall_db(output: np.ndarray, scene: PairScene) -> float:
     """How far the other talker falls against the wanted one: the gain in BSS Eval's SIR."""
     sources = np.stack([scene.talker[:, 0], scene.mixture[:, 0] - scene.talker[:, 0]])[

@@ -9,7 +9,7 @@ from typing import Any
 import jiwer
 import numpy as np
 from tabulate import tabulate
-from transformers import WhisperForConditionalGeneration, WhisperProcessor
+from transformers import WhisperForConditionalGeneration, WhisperProcessor, logging
 
 from bench.data import corpus_parser, disk_cache, enhancement_scenes, load_corpus
 from bench.systems import ours
@@ -39,6 +39,7 @@ def main() -> None:
     parser = corpus_parser(__doc__)
     parser.add_argument("--whisper", default="openai/whisper-tiny", help="a model's name or folder")
     options = parser.parse_args()
+    logging.set_verbosity_error()
     corpus, rows = load_corpus(options), []
     for device in SPACING_M:
         scenes = enhancement_scenes(corpus, device, options.seed)

@@ -79,11 +79,11 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
         state.features,
         state.wiener,
     )
-    look_cdeg, decisions, group = np.int64(steering.look_cdeg), state.network.decisions[:], now.phase
+    look_cdeg, decisions, group = steering.look_cdeg, state.network.decisions[:], now.phase
     _follow_settings(now, steering)
     if not now.started:
         now.started = 1
-        guided_steering.steer(state.steering, look_cdeg, features.balance, now.started)
+        guided_steering.steer(state.steering, look_cdeg, features.balance, 1)
     if steering.recovered or exponent == c.PH_GUIDED_SILENT_EXPONENT:
         now.restart = 1
     if steering.recovered:
@@ -106,7 +106,7 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
         guided_features.advance(features, now.restart)
         now.frame = (now.frame + 1) % PH_GUIDED_SOLVE_FRAMES
         now.stale_frames, now.restart = max(now.stale_frames - 1, 0), 0
-        guided_steering.steer(state.steering, look_cdeg, features.balance, np.int64(0))
+        guided_steering.steer(state.steering, look_cdeg, features.balance, 0)
     lane = now.frame * _LONG_HOPS
     if now.phase < _LONG_HOPS:
         guided_wiener.solve(wiener, lane + now.phase, now.stale_frames == 0)

@@ -12,6 +12,8 @@ from pyhearing.fallback.guided_types import (
     BLOCKED,
     FILTERED,
     FIRST,
+    NEXT_BIN,
+    SAME_BIN,
     SECOND,
     band_shift,
     level_q16,
@@ -51,11 +53,11 @@ def _of_ratio(x: int, size_q16: int) -> int:
 @kernel
 def measure(features: Any, signals: np.ndarray, edges: np.ndarray, band: int, cosine_q15: int) -> None:
     x, y, b, second = signals[FIRST], signals[FILTERED], signals[BLOCKED], signals[SECOND]
-    low, high, same, next_bin = edges[band], edges[band + 1], np.int64(0), np.int64(1)
-    xx, yy = product_sum(x, x, low, high, same)[0], product_sum(y, y, low, high, same)[0]
-    yx, bx = product_sum(y, x, low, high, same), product_sum(b, x, low, high, same)
-    bb, ss = product_sum(b, b, low, high, same)[0], product_sum(second, second, low, high, same)[0]
-    along = product_sum(y, y, low, high, next_bin)
+    low, high = edges[band], edges[band + 1]
+    xx, yy = product_sum(x, x, low, high, SAME_BIN)[0], product_sum(y, y, low, high, SAME_BIN)[0]
+    yx, bx = product_sum(y, x, low, high, SAME_BIN), product_sum(b, x, low, high, SAME_BIN)
+    bb, ss = product_sum(b, b, low, high, SAME_BIN)[0], product_sum(second, second, low, high, SAME_BIN)[0]
+    along = product_sum(y, y, low, high, NEXT_BIN)
     down = band_shift(xx | ss | yy | bb | (along[0] ^ along[0] >> 63) | (along[1] ^ along[1] >> 63))
     offset = down << 16
     first, filtered = level_q16(xx >> down) + offset, level_q16(yy >> down) + offset
@@ -101,5 +103,5 @@ def advance(features: Any, restart: int) -> None:
         balance += features.means[band, 2]
     limit = c.PH_GUIDED_MAX_BALANCE * _ONE_Q16
     features.overall_level = level // PH_GUIDED_BANDS
-    features.balance = min(max(quotient(balance, np.int64(PH_GUIDED_BANDS)), -limit), limit)
+    features.balance = min(max(quotient(balance, PH_GUIDED_BANDS), -limit), limit)
     features.frames = 1 if restart else min(features.frames + 1, c.PH_GUIDED_MEAN_FRAMES)

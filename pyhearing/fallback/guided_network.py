@@ -32,12 +32,10 @@ NETWORK = np.dtype(
         ("band_hidden", np.int8, c.PH_GUIDED_BANDS * PH_GUIDED_BAND_UNITS),
     ]
 )
-# Plain integers: Numba would compile a layer again for each literal, and for each length of a record's array.
-_NONE, _ONE, _ROWS, _UNITS = map(np.int64, (0, 1, PH_GUIDED_GROUP_BANDS, PH_GUIDED_BAND_UNITS))
-_INPUTS, _DECISIONS = map(np.int64, (PH_GUIDED_BAND_INPUTS, PH_GUIDED_DECISIONS))
-_WHOLE, _BAND, _HEAD = map(
-    np.int64, (c.PH_GUIDED_WHOLE_LAYER, c.PH_GUIDED_BAND_LAYER, c.PH_GUIDED_HEAD_LAYER)
-)
+# Not literals, for each of which Numba would compile a layer again.
+_NONE, _ONE, _ROWS, _UNITS = np.array([0, 1, PH_GUIDED_GROUP_BANDS, PH_GUIDED_BAND_UNITS])
+_INPUTS, _DECISIONS = np.array([PH_GUIDED_BAND_INPUTS, PH_GUIDED_DECISIONS])
+_WHOLE, _BAND, _HEAD = np.array([c.PH_GUIDED_WHOLE_LAYER, c.PH_GUIDED_BAND_LAYER, c.PH_GUIDED_HEAD_LAYER])
 
 
 @kernel

@@ -10,6 +10,7 @@ from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length
 from pyhearing.fallback.guided_types import (
     FIRST,
+    SAME_BIN,
     band_shift,
     mul_im,
     mul_re,
@@ -55,14 +56,17 @@ def run(
     out: np.ndarray,
 ) -> None:
     floor_q15, dry_q15, extra_q15 = limits
-    mix, first, same = post.mix[:], signals[FIRST], np.int64(0)
+    mix, first = post.mix[:], signals[FIRST]
     for band in range(PH_GUIDED_BANDS):
         low, high, decided = edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
         _mix(signals, low, high, decided, mix)
-        powers = product_sum(mix, mix, low, high, same)[0], product_sum(first, first, low, high, same)[0]
+        powers = (
+            product_sum(mix, mix, low, high, SAME_BIN)[0],
+            product_sum(first, first, low, high, SAME_BIN)[0],
+        )
         shift = band_shift(powers[0] | powers[1])
         down = shift + bit_length(powers[1] >> shift >> 15 | 1)
-        dividend = min(max(product_sum(mix, first, low, high, same)[0] >> down, -(2**18)), 2**18 - 1)
+        dividend = min(max(product_sum(mix, first, low, high, SAME_BIN)[0] >> down, -(2**18)), 2**18 - 1)
         along_q12 = min(max(quotient(dividend << 12, powers[1] >> down | 1), -32768), 32767)
 
         age = (phase - band // c.PH_GUIDED_GROUP_BANDS) % c.PH_GUIDED_FRAME_HOPS

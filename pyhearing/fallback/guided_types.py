@@ -16,6 +16,8 @@ from pyhearing.fallback.arith import bit_length
 
 # The members of `ph_guided_signals`. The post-filter mixes the first three.
 FILTERED, FIRST, BLOCKED, DIFFERENCE, SECOND = range(5)
+# Lags for `product_sum`. They are not literals, for each of which Numba would compile a copy.
+SAME_BIN, NEXT_BIN = np.array([0, 1])
 _SHIFT = 32 - PH_GUIDED_WEIGHT_BITS
 _SUM_LIMIT = 1 << (PH_GUIDED_BIN_BITS - 1 - _SHIFT)
 

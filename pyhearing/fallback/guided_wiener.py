@@ -93,11 +93,11 @@ def observe(wiener: Any, signals: np.ndarray, low: int, high: int, decisions: np
     shift = band_shift(energy)
     size_q16 = (level_q16(energy >> shift) + ((shift + 4) << 16)) >> 1
     up = max(29 - (size_q16 >> 16), 0)
-    trust = sigmoid(np.int64(decisions[c.PH_GUIDED_TRUST]))
+    trust = sigmoid(decisions[c.PH_GUIDED_TRUST])
     scale = size_of(((c.PH_GUIDED_SAMPLE_BITS + 32 - up) << 16) - size_q16) * trust >> 15
-    from_first = sigmoid(np.int64(decisions[c.PH_GUIDED_FROM_FIRST]))
-    from_filtered = sigmoid(np.int64(decisions[c.PH_GUIDED_FROM_FILTERED]))
-    keep, largest = sigmoid(np.int64(decisions[c.PH_GUIDED_KEEP])), (2**31 - 1) >> (up + 1)
+    from_first = sigmoid(decisions[c.PH_GUIDED_FROM_FIRST])
+    from_filtered = sigmoid(decisions[c.PH_GUIDED_FROM_FILTERED])
+    keep, largest = sigmoid(decisions[c.PH_GUIDED_KEEP]), (2**31 - 1) >> (up + 1)
     for k in range(low, high):
         for part in range(2):
             for tap in range(_taps_of(k)):

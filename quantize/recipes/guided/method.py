@@ -52,7 +52,7 @@ def enhance(
     windows = torch.nn.functional.pad(mixture, (padding, 0)).unfold(-1, PH_GUIDED_SIZE, PH_GUIDED_HOP)
     radians_per_bin = 2 * np.pi * c.PH_RATE_HZ / PH_GUIDED_SIZE * spacing_m / (c.PH_SOUND_MM_PER_S / 1000)
     aperture = radians_per_bin[:, None, None] * torch.arange(PH_GUIDED_BINS)
-    equaliser = (0.5 / aperture.clamp(1 / c.PH_GUIDED_MAX_BOOST, 1)).cfloat()
+    equaliser = (0.5 / aperture.clamp(1 / c.PH_GUIDED_MAX_BOOST, 1)).to(torch.cfloat)
     features, wiener, state = (
         Features(radians_per_bin),
         Wiener(len(mixture)),

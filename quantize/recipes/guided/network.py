@@ -46,7 +46,8 @@ class GuidedNetwork(nn.Module):
             self.head.weight *= 0.2
             self.head.bias[:] = torch.tensor([_FIRST_DECISIONS.get(i, 0.0) for i in range(self.head.width)])
             for gru in (self.whole, self.band):  # memories from one frame to twenty
-                gru.bias_hh_l0[gru.width : 2 * gru.width] += torch.linspace(-2, 3, gru.width)
+                *_, recurrent_bias = gru.parameters()
+                recurrent_bias[gru.width : 2 * gru.width] += torch.linspace(-2, 3, gru.width)
 
     def first_state(self, streams: int) -> tuple[Tensor, Tensor]:
         return torch.zeros(streams, self.whole.width), torch.zeros(streams * PH_GUIDED_BANDS, self.band.width)

@@ -101,7 +101,7 @@ class Scenes:
         self._hiss = np.random.default_rng(0).standard_normal((2, 2 * FRAMES), np.float32)
 
     def _stage(self, rng: np.random.Generator) -> _Stage:
-        like = self._responses[rng.integers(len(self._responses))] if self._responses else None
+        like = self._responses[int(rng.integers(len(self._responses)))] if self._responses else None
         spacing_m = self._spacing_m or (like and like.spacing_m) or _random_spacing_m(rng)
         place = _measured(self._responses, like, rng) if like else _simulated(spacing_m, rng)
         mismatch = _microphones(rng)
@@ -167,7 +167,7 @@ class Scenes:
         if kind == "both":
             return _unit(one_of(noises) + one_of(talkers + stage.noises) * rng.uniform(0.3, 1.5))
         if kind == "crowd":
-            return _unit(sum(one.draw(rng) for one in stage.crowd))
+            return _unit(np.sum([one.draw(rng) for one in stage.crowd], 0))
         return one_of(talkers + noises if kind == "absent" else talkers)
 
     def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:

@@ -51,7 +51,7 @@ def _machine(rng: np.random.Generator) -> np.ndarray:
         sound *= 1 + rng.random() * np.sin(np.arange(FRAMES) * 2 ** rng.uniform(3, 8) / PH_RATE_HZ)
     if rng.random() < 0.6:
         sound *= np.exp(rng.random() * _wander(2 ** rng.uniform(-1, 5), rng))
-    return fft.rfft(sound) * colour(5, rng, rng.integers(5, 30)) * 2 ** (-rng.uniform(0, 1.3) * _OCTAVE)
+    return fft.rfft(sound) * colour(5, rng, int(rng.integers(5, 30))) * 2 ** (-rng.uniform(0, 1.3) * _OCTAVE)
 
 
 def _alarm(rng: np.random.Generator) -> np.ndarray:
