@@ -36,6 +36,8 @@ size_t ph_locator_size(const ph_locator_config *config)
 
 ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *config, ph_locator **locator)
 {
+    if (locator)
+        *locator = NULL;
     if (!config || !config->layout || !config->model || !locator)
         return PH_ERROR_NULL;
     ph_status status = ph_claim(memory, bytes, PH_LOCATOR_BYTES);
