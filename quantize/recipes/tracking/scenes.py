@@ -21,7 +21,7 @@ _OCTAVES = np.log2(np.maximum(_HZ, 62.5) / 62.5)
 _KINDS = {"point": 0.3, "around": 0.33, "babble": 0.22, "talker": 0.1, "quiet": 0.05}
 # Reading a file at another rate changes its pitch and pace.
 _SPEECH_RATES_HZ = (14000, 16000, 18000)
-_NOISE_RATES_HZ = (8000, 12000, 16000, 22000)
+_NOISE_RATES_HZ = (5000, 8000, 12000, 16000, 22000)
 
 
 @dataclass(frozen=True)
@@ -60,10 +60,16 @@ def _heard(signal: np.ndarray, response: np.ndarray) -> np.ndarray:
     return fft.rfft(signal.astype(np.float32)) * fft.rfft(response.T, SAMPLES)
 
 
+def _wandering(spread_db: float, rng: np.random.Generator) -> np.ndarray:
+    """A random factor over time, which turns from once to ten times a second."""
+    knots = rng.normal(0, spread_db / 8.686, rng.integers(5, 50))
+    return np.exp(np.interp(np.arange(SAMPLES), np.linspace(0, SAMPLES, len(knots)), knots))
+
+
 def _machine(rng: np.random.Generator) -> np.ndarray:
     """Hiss and a wavering buzz, steady, throbbing or knocking: recordings of machines are scarce."""
     seconds = np.arange(SAMPLES) / PH_RATE_HZ
-    pitch_hz = rng.uniform(30, 400) * np.exp(np.interp(seconds, np.arange(7), rng.normal(0, 0.1, 7)))
+    pitch_hz = rng.uniform(30, 600) * _wandering(rng.choice([0.3, 1, 3]), rng)
     buzz = np.diff(np.cumsum(pitch_hz / PH_RATE_HZ) % 1, prepend=0) * 10 ** rng.uniform(0, 2.5)
     phase = seconds * 10 ** rng.uniform(-0.3, 1.4) % 1
     envelope = 1 + rng.choice([0, 1, 5]) * np.exp(-phase * rng.uniform(1, 20))
@@ -71,11 +77,13 @@ def _machine(rng: np.random.Generator) -> np.ndarray:
 
 
 def _noise(corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
-    if rng.random() < 0.15:
+    if rng.random() < 0.25:
         signal = _machine(rng)
     else:
         recording = corpus.pick_noise(MACHINE_NOISES if rng.random() < 0.55 else (), rng)
         signal = recording.excerpt(SAMPLES, rng, int(rng.choice(_NOISE_RATES_HZ)))
+    if rng.random() < 0.4:  # Engines rev and tools bite, so a rise alone must not mean speech.
+        signal = signal[:: rng.choice([-1, 1])] * _wandering(rng.uniform(1, 6), rng)
     return signal / (rms(signal) + 1e-3)
 
 

@@ -21,7 +21,7 @@ from quantize.recipes.tracking.scenes import scene_maker
 
 _BANDS = c.PH_CUES_BANDS
 _ROOMS = {"train": 96, "validation": 8, "test": 16}
-_GROUPS_PER_ROOM = 6
+_GROUPS_PER_ROOM = 18
 _SCENES_PER_GROUP = 8
 _GROUPS_PER_BATCH = 3
 # Calling noise speech costs more than missing speech, whose direction is held anyway.
@@ -93,7 +93,7 @@ class SteeredRecipe(Recipe):
     summary = "the default direction tracker"
     steps = 5500
     tune_steps = 0
-    learning_rate = 1.2e-2
+    learning_rate = 8e-3
     max_gradient_norm = 1.0
 
     def network(self) -> SteeredNetwork:
