@@ -82,8 +82,9 @@ def test_it_gains_as_much_as_in_float_at_any_level(still_scene):
         assert si_sdr_db(output, smooth) > 18
 
 
-def test_clean_speech_passes(still_scene):
-    output, heard = enhance(still_scene.talker, 16000, "guided", 50)[32000:], still_scene.talker[32000:, 0]
+@pytest.mark.parametrize("look", [50, "auto"])
+def test_clean_speech_passes(still_scene, look):
+    output, heard = enhance(still_scene.talker, 16000, "guided", look)[32000:], still_scene.talker[32000:, 0]
     assert si_sdr_db(output, heard) > 20
     assert level_db(output) == pytest.approx(level_db(heard), abs=1)
 

@@ -53,12 +53,18 @@ static void solve_some(ph_guided *guided)
                 ph_guided_solve(&guided->wiener, bin + next, remember);
 }
 
-static void end_frame(ph_guided *guided, int32_t look_cdeg)
+/* A frame without a direction teaches nothing: a talker once taken for an interferer stays so for seconds. */
+static void end_frame(ph_guided *guided, const ph_steering *steering)
 {
-    ph_guided_network_advance(guided->isa, &guided->network, guided->model->layers);
-    ph_guided_wiener_advance(guided->isa, &guided->wiener);
+    if (guided->aimed) {
+        ph_guided_network_advance(guided->isa, &guided->network, guided->model->layers);
+        ph_guided_wiener_advance(guided->isa, &guided->wiener);
+    } else {
+        ph_guided_network_forget(&guided->network);
+    }
     ph_guided_features_advance(&guided->features, guided->restart);
-    ph_guided_steer(&guided->steering, look_cdeg, guided->features.balance, 0);
+    ph_guided_steer(&guided->steering, steering->look_cdeg, guided->features.balance, !guided->aimed);
+    guided->aimed = steering->confidence_q15 > 0;
     guided->frame = (guided->frame + 1) % PH_GUIDED_SOLVE_FRAMES;
     guided->stale_frames = ph_max(guided->stale_frames - 1, 0);
     guided->restart = 0;
@@ -72,8 +78,10 @@ static void follow_settings(ph_guided *guided, const ph_steering *steering)
     const int32_t step = guided->started ? PH_GUIDED_FADE_Q15 : ONE_Q15;
     guided->floor_q15 += ph_clamp(steering->floor_q15 - guided->floor_q15, -step, step);
     guided->dry_q15 += ph_clamp(dry_q15 - guided->dry_q15, -step, step);
-    if (!guided->started)
+    if (!guided->started) {
         ph_guided_steer(&guided->steering, steering->look_cdeg, 0, 1);
+        guided->aimed = steering->confidence_q15 > 0;
+    }
     guided->started = 1;
 }
 
@@ -96,7 +104,7 @@ static int32_t enhance(void *state, int32_t *spectra, int32_t exponent, const ph
     if (guided->phase < PH_GUIDED_GROUPS)
         run_group(guided, guided->phase);
     else
-        end_frame(guided, steering->look_cdeg);
+        end_frame(guided, steering);
     solve_some(guided);
     const ph_guided_limits limits = {guided->floor_q15, guided->dry_q15, guided->guard.extra_q15};
     ph_guided_post_run(guided->isa, &guided->post, &guided->signals, guided->model->constants,

@@ -19,6 +19,7 @@
 typedef struct {
     ph_isa isa;
     int32_t started;
+    int32_t aimed;        /* whether this frame has a look direction */
     int32_t phase, frame; /* the hop within a frame, and the frame within PH_GUIDED_SOLVE_FRAMES */
     int32_t stale_frames; /* left until every bin has dropped the statistics from before a microphone fault */
     int32_t restart;      /* whether this frame held a fault's end or digital silence */

@@ -62,6 +62,14 @@ void ph_guided_decide(ph_isa isa, ph_guided_network *network, const ph_layer *la
                network->decisions + first * PH_GUIDED_DECISIONS, PH_GUIDED_DECISIONS);
 }
 
+void ph_guided_network_forget(ph_guided_network *network)
+{
+    for (int32_t i = 0; i < PH_GUIDED_WHOLE_UNITS; i++)
+        network->whole_state[i] = network->whole[i] = 0;
+    for (int32_t i = 0; i < PH_GUIDED_BANDS * PH_GUIDED_BAND_UNITS; i++)
+        network->band_state[i] = network->band_hidden[i] = 0;
+}
+
 void ph_guided_network_advance(ph_isa isa, ph_guided_network *network, const ph_layer *layers)
 {
     ph_gru(isa, layers + PH_GUIDED_WHOLE_LAYER, network->summaries, 0, 1, network->whole_state,

@@ -38,6 +38,9 @@ int ph_guided_model_fits(const ph_model *model);
 void ph_guided_decide(ph_isa isa, ph_guided_network *network, const ph_layer *layers,
                       const ph_guided_features *features, int32_t group);
 
+/* Back to the first state. */
+void ph_guided_network_forget(ph_guided_network *network);
+
 /* After the last group of each frame. */
 void ph_guided_network_advance(ph_isa isa, ph_guided_network *network, const ph_layer *layers);
 

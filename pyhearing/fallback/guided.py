@@ -29,7 +29,7 @@ STFT = (PH_GUIDED_SIZE, c.PH_GUIDED_HOP, c.PH_WINDOW_LOW_DELAY)
 
 _ONE_Q15 = 32768
 _LONG_HOPS = PH_GUIDED_PANEL_BINS // PH_GUIDED_SOLVE_FRAMES
-_SCALARS = ("started", "phase", "frame", "stale_frames", "restart", "floor_q15", "dry_q15")
+_SCALARS = ("started", "aimed", "phase", "frame", "stale_frames", "restart", "floor_q15", "dry_q15")
 
 
 class Guided(NamedTuple):
@@ -82,7 +82,7 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
     look_cdeg, decisions, group = steering.look_cdeg, state.network.decisions[:], now.phase
     _follow_settings(now, steering)
     if not now.started:
-        now.started = 1
+        now.started, now.aimed = 1, steering.confidence_q15 > 0
         guided_steering.steer(state.steering, look_cdeg, features.balance, 1)
     if steering.recovered or exponent == c.PH_GUIDED_SILENT_EXPONENT:
         now.restart = 1
@@ -101,12 +101,16 @@ def enhance(state: Guided, spectra: np.ndarray, exponent: int, steering: Any, ou
                 wiener, signals, edges[band], edges[band + 1], decisions[band * c.PH_GUIDED_DECISIONS :]
             )
     else:
-        guided_network.advance(state.network, state.layers)
-        guided_wiener.advance(wiener)
+        if now.aimed:
+            guided_network.advance(state.network, state.layers)
+            guided_wiener.advance(wiener)
+        else:
+            guided_network.forget(state.network)
         guided_features.advance(features, now.restart)
         now.frame = (now.frame + 1) % PH_GUIDED_SOLVE_FRAMES
         now.stale_frames, now.restart = max(now.stale_frames - 1, 0), 0
-        guided_steering.steer(state.steering, look_cdeg, features.balance, 0)
+        guided_steering.steer(state.steering, look_cdeg, features.balance, 1 - now.aimed)
+        now.aimed = steering.confidence_q15 > 0
     lane = now.frame * _LONG_HOPS
     if now.phase < _LONG_HOPS:
         guided_wiener.solve(wiener, lane + now.phase, now.stale_frames == 0)

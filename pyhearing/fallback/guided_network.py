@@ -65,6 +65,14 @@ def decide(state: Any, layers: Network, features: np.ndarray, group: int) -> Non
 
 
 @kernel
+def forget(state: Any) -> None:
+    for i in range(PH_GUIDED_WHOLE_UNITS):
+        state.whole_state[i] = state.whole[i] = 0
+    for i in range(c.PH_GUIDED_BANDS * PH_GUIDED_BAND_UNITS):
+        state.band_state[i] = state.band_hidden[i] = 0
+
+
+@kernel
 def advance(state: Any, layers: Network) -> None:
     gru(
         layers,
