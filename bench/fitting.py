@@ -57,7 +57,8 @@ def haspi(loss: str, scene: PairScene) -> list[float]:
     scale = 10 ** ((SPEECH_DB_SPL - fitting.input_db_spl - TALKER_DBFS) / 20)
     pair, reference = scale * scene.mixture, scale * scene.reference[scored]
     enhanced = enhance(pair, PH_RATE_HZ, spacing=scene.spacing_m, audiogram=fitting)
-    audiogram = Audiogram(np.array(LOSSES_DB_HL[loss]), np.array(AUDIOGRAM_HZ))
+    haspi_hz = np.array([250, 500, 1000, 2000, 4000, 6000])
+    audiogram = Audiogram(np.array(LOSSES_DB_HL[loss]), np.array(AUDIOGRAM_HZ)).resample(haspi_hz)
     scores = []
     for output in (pair, Amplifier(fitting).process(pair[:, 0]), enhanced):
         np.random.seed(0)  # noqa: NPY002 (HASPI draws its noise from NumPy's global generator.)

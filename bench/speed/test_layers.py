@@ -28,7 +28,8 @@ FEATURES = rng.integers(0, 128, (ROWS, WIDTHS[0]), np.int8)
 @pytest.mark.parametrize("isa", range(1, BEST_ISA + 1), ids=PATHS.__getitem__)
 def test_pyhearing(benchmark: Any, isa: int) -> None:
     width = WIDTHS[-1]
-    scales = [np.full(width, value, np.int32) for value in (1, 1 << (SHIFT - 1), SHIFT)]
+    ones = np.ones(width, np.int32)
+    scales = ones, ones << (SHIFT - 1), ones * SHIFT
     layers = (Layer(str(index), weights, *scales, relu=True) for index, weights in enumerate(WEIGHTS))
     model = NativeModel(Model("speed", tuple(layers)))
     features, result = np.pad(FEATURES, [(0, 0), (0, width - WIDTHS[0])]), np.zeros((ROWS, width), np.int8)
@@ -52,7 +53,8 @@ def test_pyhearing(benchmark: Any, isa: int) -> None:
 
 def test_onnx_runtime(benchmark: Any) -> None:
     """QLinearMatMul on uint8 activations, its fastest form. Saturation at zero is the ReLU."""
-    constants = {"one": np.float32(1), "step": np.float32(2.0**-SHIFT), "u0": np.uint8(0), "i0": np.int8(0)}
+    constants: dict[str, Any] = {"one": np.float32(1), "step": np.float32(2.0**-SHIFT)}
+    constants |= {"u0": np.uint8(0), "i0": np.int8(0)}
     constants |= {f"w{index}": weights.T for index, weights in enumerate(WEIGHTS)}
     nodes = [
         helper.make_node(
