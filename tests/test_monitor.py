@@ -75,3 +75,10 @@ def test_a_dead_microphone_that_hisses_is_found(native, still_scene, hiss_dbfs):
 def test_a_duplicate_at_another_gain_is_found(native, still_scene, gain):
     pair = still_scene.mixture[:32000, :1] * np.array([1, gain])
     assert {fault for fault, _ in verdicts(native, to_core(pair))[100:]} == {DUPLICATE}
+
+
+@pytest.mark.parametrize("frequency_hz", [500, 1000, 3000])
+def test_a_tone_from_one_side_is_no_duplicate(native, frequency_hz):
+    time_s = np.arange(8000)[:, None] / 16000 - [0, 0.01 / 343]
+    pair = np.sin(2 * np.pi * frequency_hz * time_s) * [0.1, 0.08]
+    assert set(verdicts(native, to_core(pair))) == {(NO_FAULT, 0)}

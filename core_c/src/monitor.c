@@ -28,8 +28,9 @@ static void measure_group(ph_monitor *monitor, const int32_t *pair)
     monitor->difference += (difference - monitor->difference) >> PH_MONITOR_QUICK_SHIFT;
     monitor->sum += (sum - monitor->sum) >> PH_MONITOR_QUICK_SHIFT;
     const int32_t *match = monitor->match_q30;
-    const int32_t residue = ph_take(ph_wide(band[0], match[0]) + ph_wide(band[1], match[1]), 30);
-    monitor->residue += ((match[0] ? ph_abs(residue) : difference) - monitor->residue) >> PH_MONITOR_QUICK_SHIFT;
+    const int32_t residue = ph_abs(ph_take(ph_wide(band[0], match[0]) + ph_wide(band[1], match[1]), 30)) +
+                            ph_abs(ph_take(ph_wide(slope[0], match[0]) + ph_wide(slope[1], match[1]), 30));
+    monitor->residue += ((match[0] ? residue : difference) - monitor->residue) >> PH_MONITOR_QUICK_SHIFT;
     follow(&monitor->bass_sum, bass[0] + bass[1]);
     follow(&monitor->bass_difference, bass[0] - bass[1]);
 }

@@ -58,8 +58,9 @@ def _measure_group(monitor: Any, pair: np.ndarray, start: int) -> None:
     monitor.difference += (difference - monitor.difference) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.sum += (total - monitor.sum) >> c.PH_MONITOR_QUICK_SHIFT
     match = monitor.match_q30
-    residue = abs((band0 * match[0] + band1 * match[1]) >> 30) if match[0] else difference
-    monitor.residue += (residue - monitor.residue) >> c.PH_MONITOR_QUICK_SHIFT
+    residue = abs((band0 * match[0] + band1 * match[1]) >> 30)
+    residue += abs((slope0 * match[0] + slope1 * match[1]) >> 30)
+    monitor.residue += ((residue if match[0] else difference) - monitor.residue) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.bass_sum = _follow(monitor.bass_sum, bass0 + bass1)
     monitor.bass_difference = _follow(monitor.bass_difference, bass0 - bass1)
 
