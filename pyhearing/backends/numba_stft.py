@@ -4,7 +4,7 @@ import numpy as np
 
 from pyhearing.constants import PH_SAMPLE_BITS, PH_SAMPLE_LIMIT, PH_STFT_SPECTRUM_BITS
 from pyhearing.fallback import stft
-from pyhearing.samples import from_core, to_core
+from pyhearing.samples import from_core, to_core, widen
 
 
 class Analysis:
@@ -15,9 +15,7 @@ class Analysis:
         self._bins = np.zeros(channels * (size + 2), np.int32)
 
     def process(self, block: np.ndarray, spectra: np.ndarray) -> None:
-        samples = to_core(block).ravel()
-        if samples.dtype == np.int16:
-            samples = samples.astype(np.int32) << (PH_SAMPLE_BITS - 15)
+        samples = widen(to_core(block)).ravel()
         samples = np.concatenate([self._pending, samples.clip(-PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT)])
         used = len(spectra) * self._hop_words
         for hop, out in zip(samples[:used].reshape(-1, self._hop_words), spectra, strict=True):

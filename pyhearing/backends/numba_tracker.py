@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from pyhearing.constants import PH_SAMPLE_BITS
 from pyhearing.fallback import tracker
 from pyhearing.model import Model
+from pyhearing.samples import widen
 
 
 class Core:
@@ -14,5 +14,4 @@ class Core:
 
     def process(self, block: np.ndarray, log: np.ndarray) -> int:
         """Feed int16 or int32 `(frames, 2)`. Writes a row of `log` for each estimate, and counts them."""
-        wide = block.astype(np.int32) << (PH_SAMPLE_BITS - 15 if block.dtype == np.int16 else 0)
-        return tracker.log(self._state, wide.ravel(), log.ravel())
+        return tracker.log(self._state, widen(block).ravel(), log.ravel())
