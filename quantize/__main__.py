@@ -28,6 +28,7 @@ def _train(options: argparse.Namespace) -> None:
         steps=recipe.steps if options.steps is None else options.steps,
         tune_steps=recipe.tune_steps if options.tune_steps is None else options.tune_steps,
         init=options.init,
+        rate_factor=options.rate_factor,
         device=options.device or ("cuda" if torch.cuda.is_available() else "cpu"),
         credit=options.credit,
         note=options.note,
@@ -82,6 +83,7 @@ def _add_training_options(parser: argparse.ArgumentParser) -> None:
     add("--tune-steps", type=int, metavar="N", help="steps of quantisation-aware fine-tuning")
     add("--seed", type=int, default=0, metavar="N")
     add("--init", type=Path, metavar="FILE", help="float weights to start from, as in quantize/trained")
+    add("--rate-factor", type=float, default=1, metavar="X", help="on the learning rate; try 0.1 with --init")
     add("--device", help="a torch device (default: cuda if there is one, else cpu)")
     add("--out", type=Path, metavar="DIR", help="where to write, and resume from (default: runs/MODEL)")
     add("--credit", default="", metavar="TEXT", help="whose data this is; kept in the model")

@@ -14,7 +14,7 @@ from torch import nn
 
 from pyhearing.errors import InputError
 from pyhearing.model import load_model
-from pyhearing.options import spacing_um
+from pyhearing.options import number_in, spacing_um
 from quantize import report, weights
 from quantize.quantiser import calibrate, layer_errors_db, set_quantised
 from quantize.recipe import Batch, Data, Draw, Recipe
@@ -33,6 +33,7 @@ class Run:
     steps: int
     tune_steps: int
     init: Path | None = None  # float weights to start from
+    rate_factor: float = 1.0  # on the recipe's learning rate, in float
     device: str = "cpu"
     credit: str = ""
     note: str = ""
@@ -58,6 +59,7 @@ class Run:
             "--responses": _portable(data.responses_dir) if data.responses_dir else "",
             "--spacing": str(data.spacing_m or ""),
             "--init": _portable(self.init) if self.init else "",
+            "--rate-factor": "" if self.rate_factor == 1 else f"{self.rate_factor:g}",
         }
         return {**options, "--seed": str(data.seed), "--steps": str(self.steps)}
 
@@ -86,6 +88,7 @@ def _check(run: Run) -> None:
         raise InputError("--steps, --tune-steps and --seed cannot be negative")
     if not run.steps and not run.init:
         raise InputError("--steps 0 needs --init: there are no weights to quantise")
+    number_in("--rate-factor", run.rate_factor, 1e-4, 10)
     if run.data.spacing_m is not None:
         spacing_um(run.data.spacing_m)
     if (run.data.responses_dir or run.data.spacing_m) and not run.recipe.takes_responses:
@@ -121,18 +124,19 @@ def _mean_scores(recipe: Recipe, network: nn.Module, batches: Sequence[Batch]) -
 
 
 def _versions(run: Run, network: nn.Module) -> dict[str, nn.Module]:
-    """The network in float, rounded, and fine-tuned if that is better on validation. The last one ships."""
+    """As it came, in float, rounded, and fine-tuned if that is better on validation. The last one ships."""
     recipe, seed = run.recipe, run.data.seed
     start = hashlib.sha256(run.init.read_bytes()).hexdigest() if run.init else ""
     settings = {"model": recipe.name, **run.options(), "--init": start}
     phase = Phase("training", run.steps, (seed, _TRAIN), run.folder / "training.checkpoint", settings)
+    versions = {"Start": copy.deepcopy(network).eval()} if run.init and run.steps else {}
     resumed = read_checkpoint(phase) is not None
     if run.steps or run.tune_steps:
         draw = recipe.batches(run.data, "train")
     if run.steps:
         if not (run.init or resumed):
             recipe.prepare(network, draw, seeded(seed, _START))
-        train(network, recipe, draw, phase)
+        train(network, recipe, draw, replace(phase, rate_factor=run.rate_factor))
 
     draw_validation = recipe.batches(run.data, "validation")
     recipe.finish(network.eval(), draw_validation, seeded(seed, _FINISH))
@@ -140,7 +144,7 @@ def _versions(run: Run, network: nn.Module) -> dict[str, nn.Module]:
     calibrate(network, lambda: _mean_loss(recipe, network, validation))
     rounded = copy.deepcopy(network)
     set_quantised(rounded, True)
-    versions = {"Float": network, "Rounded": rounded}
+    versions |= {"Float": network, "Rounded": rounded}
     if run.tune_steps:
         tuned, checkpoint = copy.deepcopy(rounded), run.folder / f"tuning-{run.tune_steps}.checkpoint"
         phase = replace(phase, name="fine-tuning", steps=run.tune_steps, seed=(seed, _TUNE))
@@ -170,6 +174,8 @@ def build(run: Run) -> str:
     scores = {name: _mean_scores(recipe, version, test) for name, version in versions.items()}
     errors_db = layer_errors_db(best, lambda: _mean_loss(recipe, best, test[:1]))
     text = f"{report.layer_table(load_model(run.model_file), errors_db)}\n{report.score_table(scores)}"
+    if "Start" in scores and scores["Float"]["loss"] > scores["Start"]["loss"]:
+        text += "\nThe weights of --init did better. Lower --rate-factor, or take more --steps.\n"
     if run.tune_steps and "Fine-tuned" not in versions:
         text += "\nFine-tuning did not lower the validation loss, so the rounded weights are kept.\n"
     weights.write(run.folder / "report.md", text.encode())

@@ -56,7 +56,7 @@ def read_checkpoint(phase: Phase) -> dict[str, Any] | None:
     advice = "delete it, or choose another --out"
     try:
         saved = torch.load(phase.checkpoint, "cpu", weights_only=True)
-        changed = [name for name, value in phase.settings.items() if saved["settings"].get(name) != value]
+        changed = [name for name, value in phase.settings.items() if saved["settings"].get(name, "") != value]
     except (EOFError, KeyError, OSError, RuntimeError, pickle.UnpicklingError) as error:
         raise InputError(f"{phase.checkpoint} is damaged: {advice}") from error
     if changed:

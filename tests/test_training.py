@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 import torch
+from safetensors.numpy import load_file
 from torch import nn
 
 from pyhearing.errors import InputError
@@ -112,10 +113,26 @@ def test_training_goes_on_from_float_weights(toy, tmp_path):
     assert second.notes["command"].startswith(first.notes["command"] + "; ")
 
 
+@pytest.mark.parametrize("uphill", [False, True])
+def test_a_gentle_step_is_compared_with_the_weights_that_it_started_from(toy, capsys, uphill):
+    assert train("--out", "first", "--steps", "5", "--tune-steps", "0") == 0
+    first_loss = capsys.readouterr().out.partition("| loss | ")[2].split()[0]
+    toy.optimiser = lambda network: torch.optim.Adam(network.parameters(), 0.03, maximize=uphill)
+    options = ["--init", "first/float.safetensors", "--rate-factor", "0.1", "--steps", "1"]
+    assert train(*options, "--tune-steps", "0") == 0
+    report = capsys.readouterr().out
+    assert "| Start | Float |" in report and f"| loss | {first_loss} |" in report
+    assert ("--init did better" in report) == uphill
+    before, after = (load_file(f"{name}/float.safetensors")["0.weight"] for name in ("first", "runs/toy"))
+    assert np.abs(after - before).max() == pytest.approx(0.003, rel=0.01)  # Adam's first step is its rate.
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
         (["--seed", "1"], "made with another --seed"),
+        (["--rate-factor", "0.5"], "made with another --rate-factor"),
+        (["--rate-factor", "0"], "--rate-factor must be"),
         (["--steps", "-1"], "negative"),
         (["--steps", "0"], "needs --init"),
         (["--spacing", "13"], "spacing must be"),
