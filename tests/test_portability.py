@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from bench.targets import ROOT, call
+from bench.targets import ROOT, call, missing_packages
 
 CORE = ROOT / "core_c"
 WARNINGS = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow", "-Werror", f"-I{CORE}/include"]
@@ -39,6 +39,45 @@ def test_debug_build_has_no_warnings(tmp_path, line):
     sources = list(CORE.glob("src/*.c"))
     call([*compiler(line), "-std=c99", "-c", *sources], tmp_path)
     assert len(list(tmp_path.glob("*.o"))) == len(sources)
+
+
+AT_ODD_ADDRESSES = """
+#include <string.h>
+#include "correlation.h"
+#include "layers.h"
+static int16_t x[200], gates[2][32];
+static int64_t sums[2][13];
+static int8_t outputs[2][5 * 8];
+int main(void)
+{
+    for (int n = 0; n < 200; n++)
+        x[n] = (int16_t)(n * n * 971);
+    *(volatile uint32_t *)0xE000ED14 |= 8; /* CCR.UNALIGN_TRP */
+    for (ph_isa isa = PH_ISA_PLAIN; isa <= PH_ISA_VECTOR; isa++) {
+        ph_correlate(isa, x + 1, x + 50, 64, 13, sums[isa]);
+        ph_dense8(isa, ph_model_paper.layers, (int8_t *)x + 1, 17, 5, outputs[isa], 8);
+        for (int n = 0; n < 32; n++)
+            gates[isa][n] = (int16_t)(x[n] / 4);
+        ph_sigmoid(isa, gates[isa], 32);
+    }
+    *(volatile uint32_t *)0xE000ED14 &= ~8u;
+    return !sums[0][0] || memcmp(sums[0], sums[1], sizeof *sums) || memcmp(gates[0], gates[1], sizeof *gates)
+           || memcmp(outputs[0], outputs[1], sizeof *outputs);
+}
+"""
+
+
+@pytest.mark.skipif(bool(missing_packages("cortex-m33")), reason="needs the Cortex-M compiler and QEMU")
+def test_the_dsp_path_runs_in_firmware_that_traps_unaligned_access(tmp_path):
+    (tmp_path / "main.c").write_text(AT_ODD_ADDRESSES)
+    build = "arm-none-eabi-gcc -mcpu=cortex-m33 -Os -mno-unaligned-access -nostartfiles --specs=rdimon.specs"
+    sources = [
+        CORE / f"{name}.c" for name in ("src/correlation", "src/layers", "tables/paper", "targets/startup")
+    ]
+    paths = [f"-I{CORE}/include", f"-I{CORE}/src", f"-L{CORE}/targets", "-Tmps2-an505.ld"]
+    call([*build.split(), *paths, "main.c", *sources], tmp_path)
+    board = "qemu-system-arm -M mps2-an505 -display none -monitor none -serial none -nic none -semihosting"
+    call([*board.split(), "-kernel", "a.out"], tmp_path)  # A fault or a difference raises.
 
 
 @pytest.mark.parametrize("line", ["g++ -std=c++11", "clang-19 -std=c++20"])

@@ -4,10 +4,20 @@
 
 #include "isa.h"
 
-/* Single loads need no alignment. */
+/* A pair of samples may straddle two words. Firmware that traps such loads gets each sample by itself. */
+#ifdef __ARM_FEATURE_UNALIGNED
 #define BEHIND(to, from) "ldr %[" #to "], [%[" #from "], #-2]\n\t"
-#define SUM(to) "smlald %Q[" #to "], %R[" #to "], %[u], %[v]\n\t"
 #define NEXT(to, from) "ldr %[" #to "], [%[" #from "]], #4\n\t"
+#define SPARE
+#else
+#define HALVES(to, from, low, high)                                                                       \
+    "ldrh %[" #to "], [%[" #from "], #" #low "]\n\tldrh r12, [%[" #from "], #" #high "]\n\t"              \
+    "pkhbt %[" #to "], %[" #to "], r12, lsl #16\n\t"
+#define BEHIND(to, from) HALVES(to, from, -2, 0)
+#define NEXT(to, from) HALVES(to, from, 0, 2) "add %[" #from "], #4\n\t"
+#define SPARE , "r12"
+#endif
+#define SUM(to) "smlald %Q[" #to "], %R[" #to "], %[u], %[v]\n\t"
 #define LOOP(step) "1:" step step step step "cmp %[x], %[end]\n\tbne 1b"
 
 /* The third lag's word of `y` serves the first lag one step later. */
@@ -19,7 +29,7 @@ static __attribute__((noinline)) void three_lags(const int16_t *x, const int16_t
     __asm__(NEXT(v, y) LOOP(NEXT(u, x) SUM(a) BEHIND(v, y) SUM(b) NEXT(v, y) SUM(c))
             : [a] "+&r"(a), [b] "+&r"(b), [c] "+&r"(c), [u] "=&r"(u), [v] "=&r"(v), [x] "+&r"(x), [y] "+&r"(y)
             : [end] "r"(x + count)
-            : "cc", "memory");
+            : "cc", "memory" SPARE);
     sums[0] = a;
     sums[1] = b;
     sums[2] = c;
@@ -32,7 +42,7 @@ static int64_t one_lag(const int16_t *x, const int16_t *y, int32_t count)
     __asm__(LOOP(NEXT(u, x) NEXT(v, y) SUM(a))
             : [a] "+&r"(a), [u] "=&r"(u), [v] "=&r"(v), [x] "+&r"(x), [y] "+&r"(y)
             : [end] "r"(x + count)
-            : "cc", "memory");
+            : "cc", "memory" SPARE);
     return a;
 }
 

@@ -26,12 +26,12 @@ typedef struct {
     int32_t even, odd;
 } widened;
 
-PH_INLINE int32_t load_word(const void *from)
-{
-    int32_t word;
-    __builtin_memcpy(&word, from, sizeof word);
-    return word;
-}
+/* At any address. Under -mno-unaligned-access a memcpy would become a call, and newlib's own traps. */
+typedef struct __attribute__((packed, may_alias)) {
+    int32_t value;
+} loose_word;
+
+PH_INLINE int32_t load_word(const void *from) { return ((const loose_word *)from)->value; }
 
 PH_INLINE widened widen(const int8_t *four_bytes)
 {
