@@ -8,7 +8,8 @@ from tabulate import tabulate
 from bench import separators
 from bench.data import corpus_parser, enhancement_scenes, load_corpus
 from pyhearing import Enhancer, enhance
-from pyhearing.constants import PH_IVA_HOP, PH_IVA_SIZE, PH_RATE_HZ
+from pyhearing.constants import PH_RATE_HZ
+from pyhearing.demo import watch
 from pyhearing.reference.iva import separate
 from pyhearing.scenes.corpus import Corpus
 from pyhearing.scenes.pair import KINDS, PairScene, enhancement_scene
@@ -17,12 +18,8 @@ from pyhearing.scenes.scores import SETTLING_FRAMES, gain_db
 
 def float_reference(scene: PairScene) -> np.ndarray:
     """Adapting on the frames that the core's gate chose."""
-    stream, counts = Enhancer("iva", scene.angle_deg), [0]
-    padded = np.pad(scene.mixture, ((0, PH_IVA_SIZE), (0, 0)))
-    for start in range(0, len(padded), PH_IVA_HOP):
-        stream.process(padded[start : start + PH_IVA_HOP])
-        counts.append(stream.status.adapted_hops)
-    return separate(scene.mixture, scene.angle_deg, scene.spacing_m, np.diff(counts) > 0)
+    adapted = watch(scene, Enhancer("iva", scene.angle_deg)).adapted
+    return separate(scene.mixture, scene.angle_deg, scene.spacing_m, adapted)
 
 
 SYSTEMS: dict[str, Callable[[PairScene], np.ndarray]] = {

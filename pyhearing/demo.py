@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pyhearing import files
-from pyhearing.constants import PH_RATE_HZ
+from pyhearing.constants import PH_IVA_HOP, PH_RATE_HZ
 from pyhearing.enhancer import DEFAULT_METHOD, Enhancer
 from pyhearing.errors import InputError
 from pyhearing.pictures import picture
@@ -18,11 +18,9 @@ from pyhearing.scenes.pair import PairScene
 from pyhearing.scenes.scores import gain_db
 from pyhearing.scenes.workshop import workshop_scene
 
-_WATCH_FRAMES = 1024  # The stream's status is read this often: once for each IVA frame.
-
 
 @dataclass(frozen=True)
-class _Run:
+class Watched:
     output: np.ndarray
     gain_db: float
     delay_ms: float
@@ -30,15 +28,15 @@ class _Run:
     adapted: np.ndarray
 
 
-def _run(scene: PairScene, method: str, backend: str | None) -> _Run:
-    stream = Enhancer(method, spacing=scene.spacing_m, backend=backend)
+def watch(scene: PairScene, stream: Enhancer) -> Watched:
+    """Enhance `scene`, and read the stream's status once for each IVA frame."""
     padded = np.pad(scene.mixture, ((0, stream.delay), (0, 0)))
     blocks, statuses = [], []
-    for start in range(0, len(padded), _WATCH_FRAMES):
-        blocks.append(stream.process(padded[start : start + _WATCH_FRAMES]))
+    for start in range(0, len(padded), PH_IVA_HOP):
+        blocks.append(stream.process(padded[start : start + PH_IVA_HOP]))
         statuses.append(stream.status)
     output = np.concatenate(blocks)[stream.delay :]
-    return _Run(
+    return Watched(
         output,
         gain_db(output, scene.mixture, scene.reference),
         1000 * stream.delay / PH_RATE_HZ,
@@ -47,7 +45,7 @@ def _run(scene: PairScene, method: str, backend: str | None) -> _Run:
     )
 
 
-def _draw(figure: Any, scene: PairScene, true_deg: np.ndarray, best: _Run, iva: _Run) -> None:
+def _draw(figure: Any, scene: PairScene, true_deg: np.ndarray, best: Watched, iva: Watched) -> None:
     before, after, direction = figure.subplots(3, sharex=True)
     for axes, sound, title in (
         (before, scene.mixture[:, 0], "Before: the first microphone (simulated room, 0 dB SNR)"),
@@ -61,7 +59,7 @@ def _draw(figure: Any, scene: PairScene, true_deg: np.ndarray, best: _Run, iva: 
         axes.set(title=title, ylabel="Hz", ylim=(0, 6000))
 
     def times_s(values: np.ndarray) -> np.ndarray:
-        return np.arange(1, len(values) + 1) * _WATCH_FRAMES / PH_RATE_HZ
+        return np.arange(1, len(values) + 1) * PH_IVA_HOP / PH_RATE_HZ
 
     label = f"the paper's IVA adapts ({iva.gain_db:+.1f} dB, {iva.delay_ms:g} ms)"
     direction.fill_between(times_s(iva.adapted), 0, 180, iva.adapted, step="pre", color="0.88", label=label)
@@ -80,7 +78,10 @@ def run_demo(folder: str | Path, backend: str | None = None) -> dict[str, Any]:
     except OSError as error:
         raise InputError(f"cannot make the folder {folder}: {error.strerror}") from error
     scene, true_deg = workshop_scene()
-    runs = {method: _run(scene, method, backend) for method in (DEFAULT_METHOD, "iva")}
+    runs = {
+        method: watch(scene, Enhancer(method, spacing=scene.spacing_m, backend=backend))
+        for method in (DEFAULT_METHOD, "iva")
+    }
     result = {
         "method": DEFAULT_METHOD,
         "gain_db": round(runs[DEFAULT_METHOD].gain_db, 2),
