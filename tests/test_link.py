@@ -4,6 +4,7 @@ import json
 import sys
 import tracemalloc
 
+import G722
 import numpy as np
 import pytest
 import soundfile
@@ -68,6 +69,41 @@ def test_the_stages_add_up_to_the_lag_of_what_is_heard(pair, link, settings):
 @pytest.mark.parametrize(("link", "most_ms"), [("on-aid", 8.5), ("le-audio", 60)])
 def test_the_defaults_meet_their_latency(pair, link, most_ms):
     assert simulate(pair, 16000, link).report["latency_ms"] <= most_ms
+
+
+@pytest.mark.parametrize(
+    ("link", "packet_ms", "codec_ms", "buffer_ms", "most_buffer_ms"),
+    [
+        ("asha", 10, 1.375, 60, 80),
+        ("asha", 20, 1.375, 120, 160),
+        ("le-audio", 10, 2.5, 10, 95),
+        ("le-audio", 7.5, 4, 7.5, 75),
+    ],
+)
+def test_the_links_keep_to_their_specifications(pair, link, packet_ms, codec_ms, buffer_ms, most_buffer_ms):
+    usual, deepest, too_deep = (
+        simulate(pair[:100], 16000, link, packet_ms=packet_ms, buffer_ms=ms).report
+        for ms in (None, most_buffer_ms, most_buffer_ms + 1)
+    )
+    names, lengths_ms = list(usual["stages"]), list(usual["stages"].values())
+    radio = names.index("radio and receive buffer")
+    assert lengths_ms[radio - 1 : radio + 1] == [codec_ms, buffer_ms]
+    assert link == "asha" or sum(lengths_ms[radio + 1 :]) == 20  # The presentation delay.
+    assert ["may not hold" in report["notes"][-1] for report in (deepest, too_deep)] == [False, True]
+
+
+def test_g722_is_sent_at_half_scale():
+    loud = (30000 * np.sin(0.4 * np.arange(1600))).astype(np.int16)
+    on_air = G722.G722(16000, 64000).decode(open_codec("G.722", 1600).encode(loud))
+    assert np.std(on_air[800:]) == pytest.approx(loud.std() / 2, rel=0.01)
+
+
+def test_a_fixed_look_saves_the_trackers_time(pair):
+    tracked, fixed, aid = (
+        simulate(pair[:100], 16000, "on-aid", **options).report["worst_block_ms"]
+        for options in ({}, {"look": 50}, {"spacing": 0.01})
+    )
+    assert fixed == aid < tracked
 
 
 def test_a_lossy_file_keeps_the_ceiling(folder):

@@ -51,6 +51,15 @@ def test_asha_retransmits_until_a_packet_is_late(stream):
     assert shallow.late == shallow.unplayed > PACKETS * 0.15**2
 
 
+@pytest.mark.parametrize(("outage", "dropped"), [(8, 0), (9, 9)])
+def test_android_drops_its_queue_when_more_than_eight_packets_wait(stream, monkeypatch, outage, dropped):
+    plan = plan_of(stream, "asha")
+    attempts = ((plan.first_event + n // 2 * 160 + n % 2 * 20, n // 2 >= outage) for n in itertools.count())
+    monkeypatch.setattr("pyhearing.link.schedule._chances", lambda *_: attempts)
+    tally = tally_of(plan, 100)
+    assert tally.unplayed - tally.late == dropped
+
+
 def test_asha_recovers_after_an_outage_longer_than_its_credits(stream):
     tally = tally_of(plan_of(stream, "asha", burst_loss=0.1, burst_packets=50))
     assert tally.unplayed / PACKETS == pytest.approx(0.1, abs=0.04)

@@ -10,17 +10,15 @@ from pyhearing.errors import InputError
 from pyhearing.link.concealment import PitchRepeater, RecoveryGuard
 
 
-def _library(module: str, package: str) -> Any:
+def _library(module: str, advice: str) -> Any:
     try:
         return import_module(module)
     except ImportError as error:
-        raise InputError(
-            f"this link's codec is missing: pip install {package}, or pick another link"
-        ) from error
+        raise InputError(f"this link's codec is missing: {advice}") from error
 
 
 class G722:
-    """64 kbit/s. The library has no concealment."""
+    """64 kbit/s, at half scale as Android sends it. The library has no concealment."""
 
     delay = 22  # Of its two quadrature mirror filters.
     # Small steps of alternating sign blunt the decoder's predictor, which would otherwise boom after a loss.
@@ -28,19 +26,19 @@ class G722:
 
     def __init__(self, frame: int) -> None:
         self._frame = frame
-        self._codec = _library("G722", "G722").G722(PH_RATE_HZ, 64_000)  # An encoder and a decoder.
+        self._codec = _library("G722", "pip install G722").G722(PH_RATE_HZ, 64_000)  # Encodes and decodes.
         # The decoder's step size forgets a loss with a time constant of 16 ms.
         self._repeater, self._guard = PitchRepeater(), RecoveryGuard(frame, recovery=480, dip=0.3)
 
     def encode(self, frame: np.ndarray) -> bytes:
-        return self._codec.encode(frame)
+        return self._codec.encode(frame >> 1)
 
     def decode(self, packet: bytes | None) -> np.ndarray:
         if packet is None:
             if not self._repeater.missing:
                 self._codec.decode(self._WHITENING)
             return self._guard.concealed(self._repeater.conceal(self._frame))
-        frame = np.frombuffer(self._codec.decode(packet), np.int16)
+        frame = 2.0 * np.frombuffer(self._codec.decode(packet), np.int16)
         return self._repeater.resume(self._guard.received(frame))
 
 
@@ -48,7 +46,7 @@ class Lc3:
     """32 kbit/s, with liblc3's own concealment."""
 
     def __init__(self, frame: int) -> None:
-        lc3 = _library("lc3", "lc3py")
+        lc3 = _library("lc3", "pip install lc3py (x86-64 Linux, Apple silicon), or pick asha or on-aid")
         frame_us = frame * 1_000_000 // PH_RATE_HZ
         self._encoder, self._decoder = lc3.Encoder(frame_us, PH_RATE_HZ), lc3.Decoder(frame_us, PH_RATE_HZ)
         self._bytes: int = self._encoder.get_frame_bytes(32_000)

@@ -29,11 +29,18 @@ def _samples(milliseconds: float) -> int:
     return round(milliseconds * SAMPLES_PER_MS)
 
 
-def _worst_hop_instructions(processor: str, stream: Enhancer, spacing_m: float, is_fitted: bool) -> float:
+def fixed_look_deg(stream: Enhancer, spacing_m: float) -> float | None:
+    """Where the enhancer looks throughout, or None if its tracker runs."""
+    if (look := stream.look) != "auto":
+        return look
+    return 0 if spacing_m * 1e6 < c.PH_MIN_TRACKED_SPACING_UM else None
+
+
+def _worst_hop_instructions(processor: str, stream: Enhancer, spacing_m: float) -> float:
     counts = json.loads(COUNTS_PATH.read_text())[processor]
-    device = "aid" if spacing_m * 1e6 < c.PH_MIN_TRACKED_SPACING_UM else "phone"
-    method = f"guided_{device}" if stream.method == "guided" else "iva"
-    return counts[method] + is_fitted * counts["amplifier"] * stream.hop / c.PH_AMPLIFIER_HOP
+    guided = "guided_phone" if fixed_look_deg(stream, spacing_m) is None else "guided_aid"
+    amplifier = counts["amplifier"] * stream.hop / c.PH_AMPLIFIER_HOP if stream.fitting else 0
+    return counts[guided if stream.method == "guided" else "iva"] + amplifier
 
 
 class Plan:
@@ -50,7 +57,7 @@ class Plan:
 
         self.processor = settings.processor or ("aarch64" if self.radio else "cortex-m33")
         self.cpu_mhz = settings.cpu_mhz or PROCESSORS_MHZ[self.processor]
-        instructions = _worst_hop_instructions(self.processor, stream, spacing_m, bool(stream.fitting))
+        instructions = _worst_hop_instructions(self.processor, stream, spacing_m)
         self.hop_cost = instructions / (self.cpu_mhz * 1e6) * c.PH_RATE_HZ
 
         self.stages = [

@@ -13,7 +13,7 @@ from pyhearing.constants import PH_RATE_HZ
 from pyhearing.link.plan import SAMPLES_PER_MS, Plan
 from pyhearing.link.settings import Radio
 
-_ASHA_CREDITS = 8
+_ASHA_MOST_WAITING = 8  # Packets. Android drops a longer queue.
 _FOLLOWER_TIME_S = 0.3  # Time constant of the critically damped loop that follows the phone's clock.
 _MAX_CORRECTION = 0.002  # 3.5 cents of pitch.
 
@@ -82,11 +82,11 @@ def _arrivals(plan: Plan, radio: Radio) -> Iterator[tuple[int, float, bool, int]
     """For each packet: its connection event, its arrival or infinity, whether it overran, and its attempts.
 
     Packets go in order. LE Audio flushes one whose time has passed. ASHA's link layer never gives up, so
-    stale packets hold up fresh ones until the backlog is over the credits and the phone drops all of it.
+    stale packets hold up fresh ones until too many wait and the phone drops them all.
     """
     airtime = plan.packet // radio.slots
-    credits = max(_ASHA_CREDITS * plan.packet, plan.buffer + plan.packet)
-    patience = plan.buffer - airtime + 1 if radio.flushes else credits
+    longest_wait = max(_ASHA_MOST_WAITING * plan.packet, plan.buffer) + plan.packet
+    patience = plan.buffer - airtime + 1 if radio.flushes else longest_wait
     chances = _chances(plan, radio)
     now, succeeds = next(chances)
     dropped_before = 0

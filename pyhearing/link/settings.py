@@ -15,13 +15,15 @@ class Radio(NamedTuple):
     slots: int  # An attempt and its answer take the interval divided by this.
     flushes: bool  # The radio gives a packet up when its time has passed.
     presentation_ms: float | None
+    most_buffer_ms: tuple[float, ...]  # For each length of packet, the most that the specification names.
 
 
 RADIOS = {
-    # Android's ASHA document: room for two packets in a quarter of the interval, and a buffer of six.
-    "asha": Radio("G.722", (10, 20), 6, 2, 8, False, None),
+    # Android's ASHA document: two packets in a quarter of the interval; a buffer of six, and room for eight.
+    "asha": Radio("G.722", (10, 20), 6, 2, 8, False, None, (80, 160)),
     # The Basic Audio Profile's low-latency settings 16_2_1 and 16_1_1: two retransmissions, one interval.
-    "le-audio": Radio("LC3", (10, 7.5), 1, 3, 4, True, 20),
+    # Its high-reliability ones take longest. The Hearing Access Profile (3.7) adds the presentation delay.
+    "le-audio": Radio("LC3", (10, 7.5), 1, 3, 4, True, 20, (95, 75)),
 }
 LINKS = ("on-aid", *RADIOS)
 # An nRF5340's clock for the M33 and an Apollo510's for the M55.
@@ -97,6 +99,11 @@ class Settings:
     @property
     def interval_ms(self) -> float:
         return self.packet_ms or self._radio_in_name.packets_ms[0]
+
+    @property
+    def specified_buffer_ms(self) -> float:
+        radio = self._radio_in_name
+        return radio.most_buffer_ms[radio.packets_ms.index(self.interval_ms)]
 
     @property
     def idle(self) -> list[str]:

@@ -20,7 +20,7 @@ from pyhearing.fitting import as_fitting
 from pyhearing.link.drawing import FIGURE_INCHES, draw_run
 from pyhearing.link.meter import AudioMeter, Tally
 from pyhearing.link.paths import AidPath, RadioPath
-from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan
+from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan, fixed_look_deg
 from pyhearing.link.schedule import slots
 from pyhearing.link.settings import Settings
 from pyhearing.link.sounds import file_sound, looped, scene_sound
@@ -73,7 +73,7 @@ class _Run:
             yield self._step(np.zeros((self.plan.block, 2), np.int32), is_tail=True)
         self.meter.finish()
 
-    def _notes(self, latency_ms: float | None) -> Iterator[str]:
+    def _notes(self, latency_ms: float | None, buffer_ms: float | None) -> Iterator[str]:
         settings = self.plan.settings
         if latency_ms is None:
             yield "No latency could be measured: too little was heard, or the sound is a steady tone."
@@ -82,16 +82,20 @@ class _Run:
                 f"A Bluetooth link cannot meet the {WEARER_LIMIT_MS} ms that a wearer tolerates beside the "
                 "direct sound: this is a remote microphone."
             )
+            if buffer_ms and buffer_ms > (most_ms := settings.specified_buffer_ms):
+                yield f"An aid may not hold {buffer_ms:g} ms: the specification goes up to {most_ms:g}."
         elif latency_ms and latency_ms > WEARER_LIMIT_MS:
             yield f"This is over the {WEARER_LIMIT_MS} ms that a wearer tolerates beside the direct sound."
         if settings.idle:
             yield f"No effect on {settings.link}: {', '.join(settings.idle)}."
 
-    def report(self) -> dict[str, Any]:
+    def report(self, sweep: bool = False) -> dict[str, Any]:
         plan, tally = self.plan, self.tally
         lags_ms = [lag / SAMPLES_PER_MS for lag in self.meter.lags if lag is not None]
         latency_ms = statistics.median_low(lags_ms) if lags_ms else None
         packets = tally if plan.radio else Tally()
+        swept = smallest_buffer(plan.settings, self.stream, self.spacing_m) if sweep else {}
+        buffer_ms = swept.get("smallest_buffer_ms") or plan.settings.buffer_ms
         return {
             "link": plan.settings.link,
             "method": self.stream.method,
@@ -111,8 +115,8 @@ class _Run:
             "missed_deadlines": tally.missed_deadlines,
             "underruns": tally.gaps,
             "estoi": self.meter.estoi,
-            "notes": list(self._notes(latency_ms)),
-        }
+            "notes": list(self._notes(latency_ms, buffer_ms)),
+        } | swept
 
 
 def simulate(audio: ArrayLike, rate: float, link: str = Settings.link, **options: Any) -> Simulation:
@@ -169,9 +173,8 @@ def simulate_file(
         figure = (
             None if plot is None else stack.enter_context(picture(plot, source, size_inches=FIGURE_INCHES))
         )
-        sound = (
-            scene_sound(run.stream.look, run.spacing_m) if source is None else file_sound(source, channels)
-        )
+        look_deg = fixed_look_deg(run.stream, run.spacing_m)
+        sound = scene_sound(look_deg, run.spacing_m) if source is None else file_sound(source, channels)
         frames = sound.frames if seconds is None else round(seconds * sound.rate)
         blocks = sound.open() if seconds is None else looped(sound, frames)
         blocks = files.with_progress(blocks, frames, "simulating") if progress else blocks
@@ -180,9 +183,7 @@ def simulate_file(
             _write(temporary, heard, run, frames * c.PH_RATE_HZ // sound.rate, sound.subtype)
         else:
             deque(heard, maxlen=0)
-        report = run.report()
-        if sweep:
-            report |= smallest_buffer(run.plan.settings, run.stream, run.spacing_m)
+        report = run.report(sweep)
         if figure:
             draw_run(figure, report, run.plan, run.tally)
     return report

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyhearing.constants import PH_MIN_TRACKED_SPACING_UM, PH_RATE_HZ
-from pyhearing.enhancer import Look
+from pyhearing.constants import PH_RATE_HZ
 from pyhearing.files import AudioReader
 from pyhearing.samples import split
 
@@ -30,13 +29,12 @@ def file_sound(path: str | Path, channels: Sequence[int] | None) -> Sound:
         return Sound(blocks, reader.rate, reader.frames, reader.sound.subtype)
 
 
-def scene_sound(look: Look, spacing_m: float) -> Sound:
+def scene_sound(look_deg: float | None, spacing_m: float) -> Sound:
     """The demo's workshop, with the talker where the enhancer will look."""
     from pyhearing.scenes.workshop import workshop_scene
 
-    if look == "auto":
-        look = 0 if spacing_m * 1e6 < PH_MIN_TRACKED_SPACING_UM else _SCENE_ANGLE_DEG
-    mixture = workshop_scene([look], _SCENE_SECONDS, spacing_m)[0].mixture
+    angle_deg = _SCENE_ANGLE_DEG if look_deg is None else look_deg
+    mixture = workshop_scene([angle_deg], _SCENE_SECONDS, spacing_m)[0].mixture
     return Sound(lambda: split(mixture), PH_RATE_HZ, len(mixture), "PCM_16")
 
 
