@@ -5,6 +5,7 @@
 #include "intensity.h"
 #include "layers.h"
 #include "mixture.h"
+#include "tone.h"
 
 enum { BANDS = PH_INTENSITY_BANDS };
 
@@ -14,6 +15,7 @@ struct ph_locator {
     ph_isa isa;
     ph_sensor sensor;
     ph_intensity intensity;
+    ph_tone tone;
     union {
         struct {
             int8_t even[BANDS * PH_LOCATOR_HIDDEN], odd[BANDS * PH_LOCATOR_HIDDEN];
@@ -98,12 +100,18 @@ static void take_hop(ph_locator *locator)
     ph_dense8(isa, &layers[1], odd, widths[1], BANDS, even, widths[2]);
     ph_dense8(isa, &layers[2], even, widths[2], BANDS, odd, widths[3]);
     ph_dense16(isa, &layers[3], odd, widths[3], BANDS, outputs, widths[4]);
+    ph_tone_listen(&locator->tone, locator->intensity.bands);
     int32_t evidence_q16 = 0;
     for (int32_t i = 0; i < BANDS; i++, outputs += PH_LOCATOR_OUTPUTS) {
         ph_sigmoid(PH_ISA_PLAIN, outputs + PH_LOCATOR_WEIGHT, 2);
+        if (ph_tone_covers(&locator->tone, locator->intensity.bands, i))
+            outputs[PH_LOCATOR_WEIGHT] = (int16_t)ph_min(outputs[PH_LOCATOR_WEIGHT], PH_TONE_MAX_WEIGHT_Q15);
         evidence_q16 += vote(locator->map, &locator->intensity.bands[i], outputs);
     }
     ph_direction_map_end_frame(locator->map, evidence_q16);
+    const int32_t void_q16 = ph_tone_void_evidence(&locator->tone, evidence_q16);
+    int64_t *total_q16 = &locator->map[PH_DIRECTION_MAP_EVIDENCE];
+    *total_q16 = *total_q16 > void_q16 ? *total_q16 - void_q16 : 0;
 }
 
 void ph_locator_process_s16(ph_locator *locator, const int16_t *samples, size_t frames)

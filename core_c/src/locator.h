@@ -1,4 +1,4 @@
-/* The default locator: sensor, intensity, network, direction map, mixture. */
+/* The default locator: sensor, intensity, tone, network, direction map, mixture. */
 #ifndef PH_LOCATOR_H
 #define PH_LOCATOR_H
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing.fallback import intensity, isdr, locator, mixture, tlsb
+from pyhearing.fallback import intensity, isdr, locator, mixture, tlsb, tone
 from pyhearing.fallback.layers import network
 from pyhearing.fallback.sensor import Sensor
 from pyhearing.model import Model
@@ -12,11 +12,12 @@ from pyhearing.model import Model
 class LocatorCore:
     def __init__(self, layout: str, model: Model) -> None:
         self._sensor, self._intensity = Sensor(layout, c.PH_WINDOW_HANN), intensity.create()
-        self._network = network(model)
+        self._tones, self._network = np.zeros(1, tone.TONE)[0], network(model)
         self.sums = np.zeros(c.PH_DIRECTION_MAP_WORDS, np.int64)
 
     def process(self, samples: np.ndarray) -> None:
-        locator.take_hops(self._intensity, self._network, self.sums, *self._sensor.analyse(samples))
+        spectra, exponents = self._sensor.analyse(samples)
+        locator.take_hops(self._intensity, self._tones, self._network, self.sums, spectra, exponents)
 
     fit = staticmethod(mixture.fit)
 
