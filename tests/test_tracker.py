@@ -98,8 +98,7 @@ def test_an_estimate_can_be_read_after_exactly_the_delay(native, start, still_sc
         (due - 1) % c.PH_TRACKER_HOP
     }
     for start_at in range(0, len(audio), 40):
-        fallback.process(twin, audio[start_at : start_at + 40].ravel())
-        assert list(fallback.direction(twin)) == read[start_at + 39]
+        assert list(fallback.follow(twin, audio[start_at : start_at + 40].ravel())) == read[start_at + 39]
 
 
 def test_in_economy_every_other_hop_is_enough_to_follow_a_jump(native, start):
@@ -112,11 +111,18 @@ def test_in_economy_every_other_hop_is_enough_to_follow_a_jump(native, start):
         lib.ph_tracker_set_economy(tracker, 100 <= index < 351)
         fallback.set_economy(twin, 100 <= index < 351)
         counts.append(lib.ph_tracker_log_s32(tracker, native.pointer(hop), c.PH_TRACKER_HOP, log))
-        fallback.process(twin, hop)
         assert (
-            fallback.direction(twin) == (log[0].angle_cdeg, log[0].speech, log[0].confidence_q15) or not index
+            fallback.follow(twin, hop) == (log[0].angle_cdeg, log[0].speech, log[0].confidence_q15)
+            or not index
         )
         angles.append(log[0].angle_cdeg / 100)
     assert sum(counts[110:310]) == 100 and sum(counts[360:]) == 40
     assert np.abs(np.subtract(angles[50:200], 50)).max() < 10
     assert np.abs(np.subtract(angles[280:], 110)).max() < 10
+
+
+@pytest.mark.parametrize("method", TRACKERS)
+def test_twins_agree_on_faulty_microphones(native, still_scene, method):
+    audio = still_scene.mixture * [1, -1]
+    audio[32000:80000, 0] = np.random.default_rng(0).normal(0, 0.01, 48000)
+    assert estimates("c", method, to_core(audio)) == estimates("numba", method, to_core(audio))

@@ -62,7 +62,7 @@ typedef struct ph_model ph_model;
 #define PH_FULL_CONFIDENCE_Q15 32767
 
 #define PH_TRACKER_STEERED_BYTES 17408
-#define PH_TRACKER_PAPER_BYTES 4992
+#define PH_TRACKER_PAPER_BYTES 5120
 #define PH_TRACKER_GCC_BYTES PH_TRACKER_PAPER_BYTES
 #define PH_TRACKER_PHAT_BYTES 14336
 /* Enough for any method. */
@@ -70,10 +70,10 @@ typedef struct ph_model ph_model;
 
 typedef struct {
     /* Hundredths of a degree, from 0 (the first channel hears it first) to 18000. It is held through pauses,
-     * and is PH_NO_ANGLE until someone has spoken. */
+     * and is PH_NO_ANGLE until someone has spoken, and again once a microphone is found to only hiss. */
     int32_t angle_cdeg;
     int32_t speech;         /* 1 if the latest hop held speech, or else 0 */
-    int32_t confidence_q15; /* 0 with no angle, and while a channel is digitally silent */
+    int32_t confidence_q15; /* 0 with no angle, and while a microphone is dead */
 } ph_direction;
 
 typedef struct ph_tracker ph_tracker;
@@ -101,7 +101,8 @@ size_t ph_tracker_size(const ph_tracker_config *config);
 /* Also resets. The model must outlive the tracker, and the memory must not move. */
 ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *config, ph_tracker **out);
 
-/* Any number of interleaved pairs. The estimates do not depend on how the stream is cut into calls. */
+/* Any number of interleaved pairs. The estimates do not depend on how the stream is cut into calls. An
+ * inverted microphone is corrected. */
 void ph_tracker_process_s16(ph_tracker *tracker, const int16_t *samples, size_t frames);
 void ph_tracker_process_s32(ph_tracker *tracker, const int32_t *samples, size_t frames);
 

@@ -2,6 +2,7 @@
 
 #include "arith.h"
 #include "claim.h"
+#include "tracker.h"
 
 #define INT16_SHIFT (PH_SAMPLE_BITS - 15)
 
@@ -163,8 +164,7 @@ static void follow_talker(ph_enhancer *enhancer, int32_t hop)
     steering->speech = !listens;
     for (int32_t done = 0; listens && done < hop; done += PH_TRACKER_HOP) {
         const int32_t frames = ph_min(hop - done, PH_TRACKER_HOP);
-        ph_tracker_process_s32(enhancer->tracker, enhancer->pair + 2 * done, (size_t)frames);
-        const ph_direction direction = ph_tracker_direction(enhancer->tracker);
+        const ph_direction direction = ph_tracker_follow(enhancer->tracker, enhancer->pair + 2 * done, (size_t)frames);
         steering->speech |= direction.speech;
         if (is_auto && direction.angle_cdeg != PH_NO_ANGLE) {
             steering->look_cdeg = direction.angle_cdeg;

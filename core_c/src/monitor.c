@@ -121,3 +121,18 @@ void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames)
         monitor->opposed_frames = 0;
     }
 }
+
+int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last)
+{
+    if (monitor->fault)
+        return monitor->fault == PH_FAULT_DUPLICATE ? PH_FAULT_NONE : monitor->fault;
+    const int32_t gap = ph_abs(monitor->bass_sum - monitor->bass_difference);
+    const int is_unrelated = gap < ph_max(monitor->bass_sum, monitor->bass_difference) >> 2;
+    for (int channel = 0; is_unrelated && channel < 2; channel++) {
+        const int32_t *swing = monitor->swing, *usual = monitor->usual, fault = PH_FAULT_FIRST_DEAD + channel;
+        const int is_steadier = swing[channel] < usual[channel] >> 4 && swing[!channel] > usual[!channel] >> 3;
+        if (is_steadier || (last == fault && swing[channel] < usual[channel] >> 3))
+            return fault;
+    }
+    return PH_FAULT_NONE;
+}

@@ -40,4 +40,8 @@ typedef struct {
 /* `pair` holds `frames` interleaved frames, 40 to 4096 and a multiple of PH_MONITOR_GROUP. */
 void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames);
 
+/* The dead microphone, as a ph_fault, given the last answer. This also finds hiss too loud for `fault`, but
+ * may take steady wind for it: that spoils a direction as much, yet leaves an enhancer work to do. */
+int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "arith.h"
 #include "claim.h"
+#include "monitor.h"
 
 struct ph_tracker {
     const ph_tracker_method *method;
@@ -9,6 +10,8 @@ struct ph_tracker {
     int32_t step;   /* the next to run; 0 while waiting for the hop to fill */
     int32_t economy, skipped; /* `skipped`: the last hop was passed over */
     ph_direction direction;
+    ph_monitor monitor;
+    int32_t dead; /* a ph_fault */
     int32_t hop[2 * PH_TRACKER_HOP];
 };
 
@@ -48,6 +51,35 @@ static int32_t room(const ph_tracker *tracker)
     return (tracker->step ? tracker->step * PH_TRACKER_STEP : PH_TRACKER_HOP) - tracker->filled;
 }
 
+/* Turns an inverted microphone, and makes a dead one digitally silent, which every method knows. */
+static void watch_microphones(ph_tracker *tracker)
+{
+    ph_monitor *monitor = &tracker->monitor;
+    int32_t *second = tracker->hop + PH_TRACKER_HOP;
+    for (int32_t start = 0; start < PH_TRACKER_HOP; start += PH_TRACKER_STEP) {
+        int32_t pair[2 * PH_TRACKER_STEP];
+        for (int32_t n = 0; n < PH_TRACKER_STEP; n++) {
+            pair[2 * n] = tracker->hop[start + n];
+            pair[2 * n + 1] = second[start + n];
+        }
+        ph_monitor_listen(monitor, pair, PH_TRACKER_STEP);
+    }
+    for (int32_t n = 0; monitor->inverted && n < PH_TRACKER_HOP; n++)
+        second[n] = -second[n];
+    const int32_t was_dead = tracker->dead;
+    tracker->dead = ph_monitor_useless(monitor, was_dead);
+    if (!tracker->dead)
+        return;
+    int32_t *dead = tracker->dead == PH_FAULT_FIRST_DEAD ? tracker->hop : second;
+    /* Unlike a cut wire, hiss takes a while to show, and has led the method astray meanwhile. */
+    if (!was_dead && (dead[PH_TRACKER_HOP - 2] | dead[PH_TRACKER_HOP - 1])) {
+        tracker->direction.angle_cdeg = PH_NO_ANGLE;
+        tracker->direction.confidence_q15 = 0;
+    }
+    for (int32_t n = 0; n < PH_TRACKER_HOP; n++)
+        dead[n] = 0;
+}
+
 /* Runs the step that is due. Returns 1 if it finished an estimate. */
 static int run_step(ph_tracker *tracker)
 {
@@ -68,7 +100,8 @@ PH_INLINE int32_t sample(const void *samples, int is_s16, size_t index)
                   : ph_clamp(((const int32_t *)samples)[index], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
 }
 
-PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size_t frames, ph_direction *log)
+PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size_t frames, int watches,
+                      ph_direction *log)
 {
     size_t estimates = 0;
     for (size_t done = 0; done < frames;) {
@@ -80,6 +113,8 @@ PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size
         }
         tracker->filled += (int32_t)count;
         done += count;
+        if (watches && tracker->filled == PH_TRACKER_HOP)
+            watch_microphones(tracker);
         if (count == due && run_step(tracker) && log)
             log[estimates++] = tracker->direction;
     }
@@ -88,12 +123,18 @@ PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size
 
 size_t ph_tracker_log_s16(ph_tracker *tracker, const int16_t *samples, size_t frames, ph_direction *log)
 {
-    return feed(tracker, samples, 1, frames, log);
+    return feed(tracker, samples, 1, frames, 1, log);
 }
 
 size_t ph_tracker_log_s32(ph_tracker *tracker, const int32_t *samples, size_t frames, ph_direction *log)
 {
-    return feed(tracker, samples, 0, frames, log);
+    return feed(tracker, samples, 0, frames, 1, log);
+}
+
+ph_direction ph_tracker_follow(ph_tracker *tracker, const int32_t *samples, size_t frames)
+{
+    feed(tracker, samples, 0, frames, 0, NULL);
+    return tracker->direction;
 }
 
 void ph_tracker_process_s16(ph_tracker *tracker, const int16_t *samples, size_t frames)

@@ -1,4 +1,5 @@
-/* Gathers the stream into hops, and runs a method's steps on each at fixed places in the next. */
+/* Gathers the stream into hops, mends what the monitor finds, and runs a method's steps on each hop at
+ * fixed places in the next. */
 #ifndef PH_TRACKER_H
 #define PH_TRACKER_H
 
@@ -6,7 +7,7 @@
 #include "pyhearing.h"
 
 /* The method's state starts this far into the memory. */
-#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 40)
+#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 152)
 
 struct ph_tracker_method {
     size_t bytes; /* head included */
@@ -21,5 +22,8 @@ struct ph_tracker_method {
  * frames / PH_TRACKER_HOP + 1. Returns their number. */
 size_t ph_tracker_log_s16(ph_tracker *tracker, const int16_t *samples, size_t frames, ph_direction *log);
 size_t ph_tracker_log_s32(ph_tracker *tracker, const int32_t *samples, size_t frames, ph_direction *log);
+
+/* For a caller that watches the microphones itself: takes the pairs as they are, and gives the latest estimate. */
+ph_direction ph_tracker_follow(ph_tracker *tracker, const int32_t *samples, size_t frames);
 
 #endif

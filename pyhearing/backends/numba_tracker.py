@@ -14,4 +14,4 @@ class Core:
 
     def process(self, block: np.ndarray, log: np.ndarray) -> int:
         """Feed int16 or int32 `(frames, 2)`. Writes a row of `log` for each estimate, and counts them."""
-        return tracker.log(self._state, widen(block).ravel(), log.ravel())
+        return tracker.log(self._state, widen(block).ravel(), True, log.ravel())

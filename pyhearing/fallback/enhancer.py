@@ -84,8 +84,7 @@ def _follow_talker(counters: Any, steering: Any, tracker_state: Any, pair: np.nd
     listens = counters.is_auto or counters.is_gated
     steering.speech = not listens
     for done in range(0, len(pair) if listens else 0, 2 * PH_TRACKER_HOP):
-        tracker.process(tracker_state, pair[done : done + 2 * PH_TRACKER_HOP])
-        angle_cdeg, speech, confidence_q15 = tracker.direction(tracker_state)
+        angle_cdeg, speech, confidence_q15 = tracker.follow(tracker_state, pair[done:][: 2 * PH_TRACKER_HOP])
         steering.speech |= speech
         if counters.is_auto and angle_cdeg != c.PH_NO_ANGLE:
             steering.look_cdeg, steering.confidence_q15 = angle_cdeg, confidence_q15

@@ -147,3 +147,17 @@ def listen(monitor: Any, pair: np.ndarray) -> None:
     if monitor.opposed_frames >= PH_MONITOR_HOLD_FRAMES:
         monitor.inverted = 1 - monitor.inverted
         monitor.opposed_frames = 0
+
+
+@kernel
+def useless(monitor: Any, last: int) -> int:
+    if monitor.fault:
+        return NO_FAULT if monitor.fault == DUPLICATE else monitor.fault
+    gap = abs(monitor.bass_sum - monitor.bass_difference)
+    is_unrelated = gap < max(monitor.bass_sum, monitor.bass_difference) >> 2
+    for channel in range(2 if is_unrelated else 0):
+        swing, usual, fault = monitor.swing, monitor.usual, FIRST_DEAD + channel
+        is_steadier = swing[channel] < usual[channel] >> 4 and swing[1 - channel] > usual[1 - channel] >> 3
+        if is_steadier or (last == fault and swing[channel] < usual[channel] >> 3):
+            return fault
+    return NO_FAULT
