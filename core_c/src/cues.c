@@ -124,11 +124,15 @@ PH_INLINE int8_t nearness_between(ph_coherence a, ph_coherence b)
 
 void ph_cues_measure(ph_cues *cues)
 {
-    int32_t total = 0;
+    int32_t total = 0, loudest = INT32_MIN;
     for (int32_t index = 0; index < PH_CUES_BANDS; index++) {
         sum_band(cues, index);
         total += cues->bands[index].level;
+        loudest = ph_max(loudest, cues->bands[index].level);
     }
+    for (ph_cue_band *band = cues->bands; band < cues->bands + PH_CUES_BANDS; band++)
+        if (band->level < loudest - PH_CUES_EMPTY_Q16)
+            band->now.re = band->now.im = 0;
     for (int32_t index = 0; index < PH_CUES_BANDS; index++) {
         const ph_cue_band *band = &cues->bands[index];
         const ph_cue_band *below = band - (index > 0), *above = band + (index < PH_CUES_BANDS - 1);

@@ -29,6 +29,8 @@
 #define PH_CUES_BOW_Q5 11
 /* A microphone this many bits (30 dB) below the other is dead. */
 #define PH_CUES_DEAD_BITS 5
+/* A band 51 dB under the loudest holds only leakage, whose coherence is false: it gets that of hiss. */
+#define PH_CUES_EMPTY_Q16 (17 << 16)
 
 /* A complex coherence with PH_COEFFICIENT_BITS. */
 typedef struct {

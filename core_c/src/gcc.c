@@ -1,6 +1,7 @@
 #include "gcc.h"
 
 #include "arith.h"
+#include "block.h"
 #include "correlation.h"
 
 #define TAPS_BEFORE (PH_GCC_TAPS / 2 - 1)
@@ -104,16 +105,26 @@ void ph_phat_spectrum(ph_phat *phat, const ph_gcc *gcc, int32_t channel)
     ph_fft_forward(&phat->fft, data, phat->scratch);
 }
 
+static int32_t spectrum_bits(const ph_phat *phat, int32_t channel)
+{
+    return ph_block_bits(phat->fft.isa, phat->spectra[channel], PH_GCC_FFT);
+}
+
 /* Bins are under 2^29. Each product is brought to 2^27..2^28 and then to a length of 2^27, which the inverse
  * transform doubles. */
 void ph_phat_whiten(ph_phat *phat)
 {
     int32_t *a = phat->spectra[0];
     const int32_t *b = phat->spectra[1];
+    const int32_t empty_shift = 28 + PH_GCC_EMPTY_BITS - spectrum_bits(phat, 0) - spectrum_bits(phat, 1);
     for (int32_t n = 0; n < PH_GCC_FFT + 2; n += 2) {
         const int64_t wide_re = ph_wide(a[n], b[n]) + ph_wide(a[n + 1], b[n + 1]);
         const int64_t wide_im = ph_wide(a[n], b[n + 1]) - ph_wide(a[n + 1], b[n]);
         const int32_t shift = 28 - ph_bit_length64((wide_re ^ wide_re >> 63) | (wide_im ^ wide_im >> 63));
+        if (shift > empty_shift) {
+            a[n] = a[n + 1] = 0;
+            continue;
+        }
         const int32_t re = ph_scale64(wide_re, shift), im = ph_scale64(wide_im, shift);
         const int32_t square_q28 = ph_take(ph_wide(re, re) + ph_wide(im, im), 28);
         const int32_t is_long = square_q28 >= 1 << 28;

@@ -15,6 +15,8 @@
 #define PH_GCC_SAMPLE_BITS 14
 #define PH_GCC_WEIGHT_BITS 27
 #define PH_GCC_FFT 512
+/* A bin 54 dB under the loudest holds only leakage, which whitening would make a peak of at lag 0. */
+#define PH_GCC_EMPTY_BITS 18
 #define PH_COEFFICIENT_BITS 28
 
 typedef struct {

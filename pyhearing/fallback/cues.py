@@ -79,7 +79,7 @@ def transform(cues: Cues, hop: np.ndarray) -> int:
 
 @kernel
 def _sum_bands(cues: Cues) -> int:
-    a, b, exponents, total = cues.spectra[0], cues.spectra[1], cues.exponents, 0
+    a, b, exponents, total, loudest = cues.spectra[0], cues.spectra[1], cues.exponents, 0, 0
     for index in range(_BANDS):
         power_a = power_b = re = im = 0
         for n in range(2 * EDGES[index], 2 * EDGES[index + 1], 2):
@@ -96,6 +96,10 @@ def _sum_bands(cues: Cues) -> int:
             band.last = band.fast = band.slow = band.floor = band.peak = band.level
             band.usual_balance = band.balance
         total += band.level
+        loudest = max(loudest, band.level) if index else band.level
+    for index in range(_BANDS):
+        if cues.bands[index].level < loudest - c.PH_CUES_EMPTY_Q16:
+            cues.bands[index].now_re = cues.bands[index].now_im = 0
     return total
 
 

@@ -8,6 +8,7 @@ from pyhearing import constants as c
 from pyhearing.constants import PH_GCC_FFT, PH_GCC_POINTS, PH_GCC_REACH, PH_GCC_TAPS, PH_TRACKER_HOP
 from pyhearing.fallback import fft, kernel
 from pyhearing.fallback.arith import bit_length, exp2, log2_q16, rsqrt_q28, scale64
+from pyhearing.fallback.block import block_bits
 from pyhearing.fallback.correlation import correlate
 
 _TAPS_BEFORE = PH_GCC_TAPS // 2 - 1
@@ -114,9 +115,13 @@ def phat(gcc: Gcc) -> None:
         for n in range(PH_GCC_FFT):
             data[n] = x[n] * (n + 1) * (PH_TRACKER_HOP - n) >> 2 if n < PH_TRACKER_HOP else 0
         fft.forward(gcc.twiddles, data, scratch)
+    empty_shift = 28 + c.PH_GCC_EMPTY_BITS - block_bits(a[:PH_GCC_FFT]) - block_bits(b[:PH_GCC_FFT])
     for n in range(0, PH_GCC_FFT + 2, 2):
         re, im = a[n] * b[n] + a[n + 1] * b[n + 1], a[n] * b[n + 1] - a[n + 1] * b[n]
         shift = 28 - bit_length((re ^ re >> 63) | (im ^ im >> 63))
+        if shift > empty_shift:
+            a[n] = a[n + 1] = 0
+            continue
         re, im = scale64(re, shift), scale64(im, shift)
         square_q28 = (re * re + im * im) >> 28
         is_long = square_q28 >= 1 << 28

@@ -22,7 +22,9 @@ def bands(audio: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     spectra = fft.rfft(tilted[..., :size])[..., : EDGES[-1]]
     powers = np.add.reduceat(spectra.real**2 + spectra.imag**2, EDGES[:-1], -1) + 1e-18
     cross = np.add.reduceat(spectra[0] * spectra[1].conj(), EDGES[:-1], -1)
-    return np.log2(powers).swapaxes(0, 1), cross / np.sqrt(powers[0] * powers[1])
+    norms = np.sqrt(powers[0] * powers[1])
+    is_empty = norms < norms.max(-1, keepdims=True) * 2 ** (-c.PH_CUES_EMPTY_Q16 / 2**16)
+    return np.log2(powers).swapaxes(0, 1), cross / norms * ~is_empty
 
 
 def _nearness(square_distance: np.ndarray) -> np.ndarray:

@@ -35,6 +35,8 @@ def points(audio: np.ndarray, spacing_m: float, phat: bool = False) -> np.ndarra
         frames *= np.arange(1, c.PH_TRACKER_HOP + 1) * np.arange(c.PH_TRACKER_HOP, 0, -1)
     first, second = np.fft.rfft(frames, c.PH_GCC_FFT)
     cross = first.conj() * second
+    if phat:
+        cross *= np.abs(cross) > np.abs(cross).max(-1, keepdims=True) * 2.0**-c.PH_GCC_EMPTY_BITS
     norm = np.abs(cross) if phat else np.sqrt(np.square(frames).sum(-1, keepdims=True).prod(0))
     correlation = np.fft.irfft(cross / (norm + np.finfo(float).tiny))
     return correlation[:, np.arange(-_REACH, _REACH + 1)] @ interpolation(spacing_m)
