@@ -1,5 +1,6 @@
 """The only module that touches cffi. Calls through `lib` release the GIL."""
 
+import functools
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ from _pyhearing_core import ffi, lib
 
 from pyhearing.errors import InputError
 
-__all__ = ["BEST_ISA", "check", "ffi", "lib", "pointer"]
+__all__ = ["BEST_ISA", "check", "constant", "ffi", "lib", "pointer", "start"]
 
 BEST_ISA: int = lib.ph_isa_detect()
 
@@ -33,3 +34,18 @@ def check(status: int) -> None:
     """Raise for a `ph_status` other than PH_OK."""
     if status != lib.PH_OK:
         raise InputError(f"the core refused to start: {_CAUSES[status]}")
+
+
+@functools.cache
+def constant(name: str) -> Any:
+    """A lasting pointer to a copy of one of the core's constant structs, for which cffi gives no address."""
+    value = getattr(lib, name.replace("-", "_"))
+    return ffi.new(ffi.getctype(ffi.typeof(value), "*"), value)
+
+
+def start(processor: str, config: Any, size: int | None = None) -> tuple[Any, np.ndarray]:
+    """Calls `<processor>_init`. Returns the handle, and the memory that it needs to be kept."""
+    size = size or getattr(lib, f"{processor}_size")(config)
+    memory, handle = np.empty(-(-size // 8), np.int64), ffi.new(f"{processor} **")
+    check(getattr(lib, f"{processor}_init")(pointer(memory), size, config, handle))
+    return handle[0], memory

@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from pyhearing.backends.native import check, ffi, lib, pointer
-from pyhearing.backends.native_layers import NativeModel
-from pyhearing.backends.native_tracker import tracker_config
+from pyhearing.backends.native import check, constant, ffi, lib, pointer, start
+from pyhearing.backends.native_layers import model_pointer
 from pyhearing.backends.settings import CoreStatus, EnhancerSettings
 from pyhearing.constants import PH_AMPLIFIER_HOP
 
@@ -15,32 +14,17 @@ def _fitting_pointer(table: np.ndarray | None) -> Any:
     return ffi.NULL if table is None else ffi.from_buffer("ph_fitting *", table)
 
 
-def _new_memory(size: int) -> Any:
-    return ffi.new("int64_t[]", -(-size // 8))
-
-
 class Enhancer:
     def __init__(self, settings: EnhancerSettings) -> None:
-        tracker, tracker_memory = tracker_config(
-            settings.tracker, settings.tracker_model, settings.spacing_um
-        )
-        model = NativeModel(settings.model) if settings.model else None
         config = ffi.new("ph_enhancer_config *")
-        # cffi gives no address for a constant, so this points to a copy.
-        config.method = method = ffi.new(
-            "ph_method *", getattr(lib, f"ph_method_{settings.method.replace('-', '_')}")
-        )
-        config.model = model.pointer if model else ffi.NULL
-        config.tracker, config.tracker_model = tracker.method, tracker.model
+        config.method, config.model = constant(f"ph_method_{settings.method}"), model_pointer(settings.model)
+        config.tracker = constant(f"ph_tracker_{settings.tracker}")
+        config.tracker_model = model_pointer(settings.tracker_model)
         config.fitting = _fitting_pointer(settings.fitting)
         config.spacing_um, config.look_cdeg = settings.spacing_um, settings.look_cdeg
         config.attenuation_cdb = settings.attenuation_cdb
-
-        self.state_bytes: int = lib.ph_enhancer_size(config)
-        memory, handle = _new_memory(self.state_bytes), ffi.new("ph_enhancer **")
-        check(lib.ph_enhancer_init(memory, self.state_bytes, config, handle))
-        self._kept_alive = memory, method, model, tracker_memory, settings.fitting
-        self.handle = handle[0]
+        self.handle, memory = start("ph_enhancer", config)
+        self._kept_alive, self.state_bytes = (memory, settings), memory.nbytes
         self.delay: int = lib.ph_enhancer_delay(self.handle)
         self.hop: int = lib.ph_enhancer_hop(self.handle)
 
@@ -62,10 +46,8 @@ class Enhancer:
 
 class Amplifier:
     def __init__(self, table: np.ndarray | None) -> None:
-        memory, handle = _new_memory(lib.ph_amplifier_size()), ffi.new("ph_amplifier **")
-        check(lib.ph_amplifier_init(memory, lib.ph_amplifier_size(), _fitting_pointer(table), handle))
+        self.handle, memory = start("ph_amplifier", _fitting_pointer(table), lib.ph_amplifier_size())
         self._kept_alive = memory, table
-        self.handle = handle[0]
 
     def process(self, voice: np.ndarray, output: np.ndarray) -> None:
         lib.ph_amplifier_process(self.handle, pointer(voice), pointer(output), len(voice) // PH_AMPLIFIER_HOP)

@@ -1,5 +1,8 @@
 """A model as the C core reads it, built at run time."""
 
+import weakref
+from typing import Any
+
 import numpy as np
 
 from pyhearing.backends.native import ffi, pointer
@@ -33,3 +36,13 @@ class NativeModel:
         constants = pointer(model.constants.copy())
         self.pointer = ffi.new("ph_model *", (kind, len(layers), layers, len(constants), constants))
         self._memory = fields, kind, layers, constants
+
+
+_built: weakref.WeakKeyDictionary[Model, NativeModel] = weakref.WeakKeyDictionary()
+
+
+def model_pointer(model: Model | None) -> Any:
+    """A `const ph_model *` that is built once, and is valid for as long as `model` lives. Null for None."""
+    if model is None:
+        return ffi.NULL
+    return (_built.get(model) or _built.setdefault(model, NativeModel(model))).pointer

@@ -1,32 +1,22 @@
 """The vector sensor's stages in C. `numba_locator` has the same classes."""
 
-import functools
 from collections.abc import Iterator
 
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing.backends.native import BEST_ISA, check, ffi, lib, pointer
-from pyhearing.backends.native_layers import NativeModel
+from pyhearing.backends.native import BEST_ISA, check, constant, ffi, lib, pointer, start
+from pyhearing.backends.native_layers import model_pointer
 from pyhearing.model import Model
-
-_native_model = functools.lru_cache(maxsize=4)(NativeModel)
-
-
-def _layout(name: str) -> object:
-    return ffi.new("ph_layout *", getattr(lib, f"ph_layout_{name}"))
 
 
 class LocatorCore:
     """The default method. `sums` is its live direction map."""
 
     def __init__(self, layout: str, model: Model) -> None:
-        self._model = _native_model(model)
-        channels = _layout(layout)
-        config = ffi.new("ph_locator_config *", (channels, self._model.pointer))
-        memory, handle = np.empty(c.PH_LOCATOR_BYTES // 8, np.int64), ffi.new("ph_locator **")
-        check(lib.ph_locator_init(pointer(memory), memory.nbytes, config, handle))
-        self._locator = handle[0]
+        config = ffi.new("ph_locator_config *", (constant(f"ph_layout_{layout}"), model_pointer(model)))
+        self._locator, memory = start("ph_locator", config)
+        self._kept_alive = model
         first = lib.ph_locator_map(self._locator) - pointer(memory)
         self.sums = memory[first : first + c.PH_DIRECTION_MAP_WORDS]
 
@@ -49,15 +39,17 @@ class PaperCore:
 
     def __init__(self, layout: str, model: Model | None, head: int) -> None:
         self._sensor, self._head = ffi.new("ph_sensor *"), head
-        check(lib.ph_sensor_init(self._sensor, BEST_ISA, _layout(layout), c.PH_WINDOW_HAMMING))
-        self._model = _native_model(model) if model else None
+        check(
+            lib.ph_sensor_init(self._sensor, BEST_ISA, constant(f"ph_layout_{layout}"), c.PH_WINDOW_HAMMING)
+        )
+        self._model = model
         self._tlsb, self._scratch = ffi.new("ph_tlsb *"), ffi.new("ph_tlsb_scratch *")
 
     def _hops(self, samples: np.ndarray) -> Iterator[None]:
         fill = lib.ph_sensor_fill_s16 if samples.dtype == np.int16 else lib.ph_sensor_fill_s32
-        start, done = pointer(samples), 0
+        first, done = pointer(samples), 0
         while done < len(samples):
-            done += fill(self._sensor, start + done * c.PH_LOCATOR_CHANNELS, len(samples) - done)
+            done += fill(self._sensor, first + done * c.PH_LOCATOR_CHANNELS, len(samples) - done)
             if lib.ph_sensor_analyse(self._sensor):
                 yield
 
@@ -73,6 +65,6 @@ class PaperCore:
             lib.ph_isdr(sensor.spectra, pointer(ratios[hop]))
             if self._model:
                 lib.ph_tlsb_push(self._tlsb, sensor.spectra, sensor.exponent)
-                model, mask = self._model.pointer, pointer(masks[hop])
+                model, mask = model_pointer(self._model), pointer(masks[hop])
                 check(lib.ph_tlsb_mask(BEST_ISA, self._tlsb, model, self._head, self._scratch, mask))
         return spectra, exponents, ratios, masks

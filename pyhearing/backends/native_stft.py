@@ -1,10 +1,8 @@
 """The STFT processors in C."""
 
-from typing import Any
-
 import numpy as np
 
-from pyhearing.backends.native import check, ffi, lib
+from pyhearing.backends.native import ffi, lib, start
 from pyhearing.samples import from_core, to_core
 
 _FLOAT32 = np.dtype(np.float32)
@@ -18,17 +16,10 @@ _FORMATS = {
 _buffer, _analyse, _synthesise = ffi.from_buffer, lib.ph_stft_to_floats, lib.ph_istft_from_floats
 
 
-def _start(name: str, settings: tuple[int, ...]) -> tuple[Any, Any]:
-    config, handle = ffi.new("ph_stft_config *", settings), ffi.new(f"{name} **")
-    size = getattr(lib, f"{name}_size")(config)
-    memory = ffi.new("int64_t[]", size // 8 + 1)
-    check(getattr(lib, f"{name}_init")(memory, size, config, handle))
-    return handle[0], memory
-
-
 class Analysis:
     def __init__(self, size: int, hop: int, window: int, channels: int) -> None:
-        self._state, self._memory = _start("ph_stft", (size, hop, window, channels))
+        config = ffi.new("ph_stft_config *", (size, hop, window, channels))
+        self._state, self._memory = start("ph_stft", config)
 
     def process(self, block: np.ndarray, spectra: np.ndarray) -> None:
         sample_format, flags, out = _FORMATS.get(block.dtype), block.flags, _buffer(spectra)
@@ -41,7 +32,8 @@ class Analysis:
 
 class Synthesis:
     def __init__(self, size: int, hop: int, window: int, channels: int) -> None:
-        self._state, self._memory = _start("ph_istft", (size, hop, window, channels))
+        config = ffi.new("ph_stft_config *", (size, hop, window, channels))
+        self._state, self._memory = start("ph_istft", config)
 
     def process(self, spectra: np.ndarray, shape: tuple[int, ...], dtype: np.dtype) -> np.ndarray | None:
         """None if the spectra are not finite."""

@@ -1,21 +1,25 @@
 """The same three classes as `native_enhancer`, on the Numba fallback."""
 
-from importlib import import_module
+from types import ModuleType
 
 import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.backends.settings import CoreStatus, EnhancerSettings
-from pyhearing.fallback import amplifier, enhancer, limiter, tracker
+from pyhearing.fallback import amplifier, enhancer, guided, iva, limiter, tracker
 from pyhearing.samples import from_core, widen
+
+
+def _start_method(settings: EnhancerSettings) -> tuple[ModuleType, tuple]:
+    if settings.model:
+        return guided, guided.make_state(settings.spacing_um, settings.model)
+    return iva, iva.make_state(settings.spacing_um, gated=settings.method == "iva")
 
 
 class Enhancer:
     def __init__(self, settings: EnhancerSettings) -> None:
-        name, _, variant = settings.method.partition("-")
-        stage = import_module(f"pyhearing.fallback.{name}")
+        stage, self._state = _start_method(settings)
         self._spacing_um = settings.spacing_um
-        self._state = stage.make_state(settings.spacing_um, settings.model or variant != "ungated")
         tracker_state = tracker.create(settings.tracker, settings.tracker_model, settings.spacing_um)
         self._chain = enhancer.new_chain(stage, self._state, tracker_state, settings.fitting)
         self.set_look(settings.look_cdeg)
