@@ -20,11 +20,10 @@ from tabulate import tabulate
 
 import pyhearing
 from pyhearing.backends import BACKENDS
-from pyhearing.constants import PH_LOCATOR_RATE_HZ, PH_RATE_HZ
-from pyhearing.locating import Locator
+from pyhearing.constants import PH_LOCATOR_RATE_HZ, PH_RATE_HZ, PH_TRACKER_HOP
 from pyhearing.scenes.workshop import workshop_scene
-from pyhearing.tracking import Tracker
 
+_LONG_BLOCK_FRAMES = 1 << 20
 _PEAK_MEMORY = (
     "import re; print(re.search(r'VmHWM:\\s*(\\d+)', open('/proc/self/status').read())[1], file=sys.stderr)"
 )
@@ -46,8 +45,10 @@ class Feature:
 FEATURES = {
     "guided": Feature(pyhearing.Enhancer, pyhearing.enhance, {"method": "guided"}, "enhance in.wav out.wav"),
     "iva": Feature(pyhearing.Enhancer, pyhearing.enhance, {"method": "iva"}, "enhance in.wav out.wav"),
-    "track": Feature(Tracker, pyhearing.track, {}, "track in.wav --json"),
-    "locate": Feature(Locator, pyhearing.locate, {"layout": "ambix"}, "locate in.wav", 4, PH_LOCATOR_RATE_HZ),
+    "track": Feature(pyhearing.Tracker, pyhearing.track, {}, "track in.wav --json"),
+    "locate": Feature(
+        pyhearing.Locator, pyhearing.locate, {"layout": "ambix"}, "locate in.wav", 4, PH_LOCATOR_RATE_HZ
+    ),
 }
 
 
@@ -80,28 +81,40 @@ def run_command(arguments: Sequence[str], folder: Path, repeats: int) -> tuple[f
     return min(runs)
 
 
-def measure(feature: Feature, backend: str, seconds: float, rate: int, folder: Path) -> list[float | None]:
+def bare(stream: Any) -> Callable[[np.ndarray], object]:
+    """The core's call for long int16 blocks. Only the tracker's stream adds to it, by making frames."""
+    if not isinstance(stream, pyhearing.Tracker):
+        return stream.process
+    log = np.empty((_LONG_BLOCK_FRAMES // PH_TRACKER_HOP + 1, 3), np.int32)
+    return lambda block: stream._core.process(block, log)
+
+
+def feeding_ms(
+    process: Callable[[np.ndarray], object], audio: np.ndarray, frames: int, repeats: int
+) -> float:
+    def feed() -> None:
+        for start in range(0, len(audio), frames):
+            process(audio[start : start + frames])
+
+    return best_ms(feed, repeats)
+
+
+def measure(
+    feature: Feature, backend: str, seconds: float, rate: int, folder: Path, in_python: bool
+) -> list[float | None]:
     options, repeats = feature.options | {"backend": backend}, 1 if seconds > 60 else 3
     audio = recording(seconds, rate, feature.channels)
     feature.batch(audio[:1000], rate, **options)  # Loads or compiles the backend.
-    streams: list[float | None] = [None, None]
-    if rate == PH_RATE_HZ:
+    core_ms = stream_ms = batch_ms = None
+    if in_python:
+        batch_ms = best_ms(lambda: feature.batch(audio, rate, **options), repeats)
+    if in_python and rate == PH_RATE_HZ:
         native = recording(seconds, feature.stream_rate, feature.channels)
-        for column, frames in enumerate((1 << 20, feature.stream_rate // 100)):
-            stream = feature.stream(**options)
-
-            def feed(stream: Any = stream, frames: int = frames) -> None:
-                for start in range(0, len(native), frames):
-                    stream.process(native[start : start + frames])
-
-            streams[column] = best_ms(feed, repeats)
+        core_ms = feeding_ms(bare(feature.stream(**options)), native, _LONG_BLOCK_FRAMES, repeats)
+        stream_ms = feeding_ms(feature.stream(**options).process, native, feature.stream_rate // 100, repeats)
     soundfile.write(folder / "in.wav", audio, rate)
     arguments = feature.command.split() + [f"--{name}={value}" for name, value in options.items()]
-    return [
-        *streams,
-        best_ms(lambda: feature.batch(audio, rate, **options), repeats),
-        *run_command(arguments, folder, repeats),
-    ]
+    return [core_ms, stream_ms, batch_ms, *run_command(arguments, folder, repeats)]
 
 
 def main() -> None:
@@ -110,6 +123,7 @@ def main() -> None:
     parser.add_argument("--backends", nargs="+", choices=BACKENDS, default=BACKENDS)
     parser.add_argument("--seconds", nargs="+", type=float, default=[0.1, 10, 3600])
     parser.add_argument("--rates", nargs="+", type=int, default=[16000, 48000])
+    parser.add_argument("--command-only", action="store_true", help="a quarter of the work")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         print(f"pyhearing --help: {run_command(['--help'], Path(folder), 5)[0]:.0f} ms\n")
@@ -119,7 +133,7 @@ def main() -> None:
                 backend,
                 f"{seconds:g}",
                 rate // 1000,
-                *measure(FEATURES[name], backend, seconds, rate, Path(folder)),
+                *measure(FEATURES[name], backend, seconds, rate, Path(folder), not options.command_only),
             ]
             for name, backend, seconds, rate in itertools.product(
                 options.features, options.backends, options.seconds, options.rates

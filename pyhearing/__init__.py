@@ -9,21 +9,34 @@ if TYPE_CHECKING:
     from pyhearing.enhancer import Enhancer
     from pyhearing.enhancing import enhance, enhance_file
     from pyhearing.fitting import Fitting
-    from pyhearing.link import simulate
-    from pyhearing.locating import locate
-    from pyhearing.tracking import track
+    from pyhearing.link import simulate, simulate_file
+    from pyhearing.locating import Locator, locate, locate_file
+    from pyhearing.tracking import Tracker, track, track_file
 
-__all__ = ["Enhancer", "Fitting", "InputError", "enhance", "enhance_file", "locate", "simulate", "track"]
+__all__ = [
+    "Enhancer",
+    "Fitting",
+    "InputError",
+    "Locator",
+    "Tracker",
+    "enhance",
+    "enhance_file",
+    "locate",
+    "locate_file",
+    "simulate",
+    "simulate_file",
+    "track",
+    "track_file",
+]
 
 # Imported on first use, so that the command line starts without NumPy.
 _MODULES = {
+    **dict.fromkeys(("enhance", "enhance_file"), "enhancing"),
+    **dict.fromkeys(("Locator", "locate", "locate_file"), "locating"),
+    **dict.fromkeys(("simulate", "simulate_file"), "link"),
+    **dict.fromkeys(("Tracker", "track", "track_file"), "tracking"),
     "Enhancer": "enhancer",
     "Fitting": "fitting",
-    "enhance": "enhancing",
-    "enhance_file": "enhancing",
-    "locate": "locating",
-    "simulate": "link",
-    "track": "tracking",
 }
 
 

@@ -86,6 +86,8 @@ class Enhancer:
         self.method = one_of("method", method, METHODS)
         self.backend = choose_backend(backend)
         self.fitting = as_fitting(audiogram)
+        # What an output must not overwrite.
+        self.input_files = model, tracker_model, self.fitting.path if self.fitting else None
         self._channel_shape = (c.PH_EARS,) if self.fitting else ()
         self._settings = EnhancerSettings(
             method,

@@ -99,9 +99,7 @@ def enhance_file(
     with files.AudioReader(source, channels, progress=progress) as reader:
         stream = Enhancer(**options)
         started = time.perf_counter()
-        with files.replacing(
-            destination, source, options.get("model"), options.get("tracker_model")
-        ) as temporary:
+        with files.replacing(destination, source, *stream.input_files) as temporary:
             blocks = _enhanced(stream, reader.blocks(), reader.rate, margin_db)
             shape = reader.frames, 2 if stream.fitting else 1
             files.write_audio(temporary, blocks, reader.rate, shape, reader.sound.subtype)

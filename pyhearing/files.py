@@ -23,9 +23,30 @@ LOSSY_FORMATS = ("OGG", "MP3")
 _FORMATS = {".aif": "AIFF"} | {
     f".{name.lower()}": name for name in ("WAV", "RF64", "W64", "FLAC", "AIFF", "CAF", *LOSSY_FORMATS)
 }
-# libsndfile reads such a file as far as it goes, and only logs it.
-_CUT_OFF_IN_LOG = re.compile(r"(data|SSND) : \d+ \(should be|lacks an end-of-stream")
 _RIFF_LIMIT_BYTES = 2**32 - 2**20
+_MAX_VORBIS_RATE_HZ = 200_000  # Above it the encoder crashes.
+_BLOCK_SAMPLES = 8 * BLOCK_FRAMES
+_UNKNOWN_FRAMES = 2**63 - 1
+_SFC_WAVEX_GET_AMBISONIC, _SF_AMBISONIC_B_FORMAT = 0x1201, 0x41
+_SIZES_IN_LOG = re.compile(r"(?:RIF[FX]|riff|FORM|Riff size|Data Size|data|SSND) +: (\d+) \(should be (\d+)")
+# A program that writes to a pipe cannot know the size, and puts a number near 2^31 or 2^32.
+_PLACEHOLDER_TOP_BYTES = (0x7F, 0x80, 0xFF)
+_MISCOUNTED_BYTES = 8  # Some editors count the first chunk's own header.
+
+
+class _ForwardFile(soundfile.SoundFile):
+    """soundfile seeks after every read, which fails at the end of a FLAC of unknown length."""
+
+    def seekable(self) -> bool:
+        return False
+
+
+def _log_shows_a_cut(log: str) -> bool:
+    """libsndfile reads such a file as far as it goes, and only logs it."""
+    return "lacks an end-of-stream" in log or any(
+        int(declared) > int(real) + _MISCOUNTED_BYTES and int(declared) >> 24 not in _PLACEHOLDER_TOP_BYTES
+        for declared, real in _SIZES_IN_LOG.findall(log)
+    )
 
 
 def with_progress(blocks: Iterable[np.ndarray], frames: int, title: str) -> Iterator[np.ndarray]:
@@ -51,7 +72,7 @@ class AudioReader:
         self._progress = progress
         try:
             self.path.open("rb").close()  # The system names the cause; libsndfile says "System error".
-            self.sound = soundfile.SoundFile(os.fsencode(self.path))
+            self.sound = _ForwardFile(os.fsencode(self.path))
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
         except (soundfile.LibsndfileError, TypeError) as error:
@@ -61,15 +82,24 @@ class AudioReader:
             on_error.enter_context(self.sound)
             self.rate = check_rate(self.sound.samplerate)
             self._channels = self._check_channels(channels, wanted)
+            self.dtype = np.dtype(_DTYPES.get(self.sound.subtype, "float32"))
+            self.frames: int = self.sound.frames
+            if self.frames == _UNKNOWN_FRAMES and self.path.is_file():
+                with _ForwardFile(os.fsencode(self.path)) as once_more:
+                    self.frames = sum(map(len, self._decode(once_more)))
             on_error.pop_all()
-        self.frames: int = self.sound.frames
-        self.dtype = np.dtype(_DTYPES.get(self.sound.subtype, "float32"))
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
         self.sound.close()
+
+    @property
+    def is_b_format(self) -> bool:
+        """What the header says. soundfile has no call for it, and its log may end too soon."""
+        answer = soundfile._snd.sf_command(self.sound._file, _SFC_WAVEX_GET_AMBISONIC, soundfile._ffi.NULL, 0)
+        return answer == _SF_AMBISONIC_B_FORMAT
 
     def _check_channels(self, channels: Sequence[int] | None, wanted: int) -> list[int] | None:
         count = self.sound.channels
@@ -88,17 +118,22 @@ class AudioReader:
         """`(frames, wanted)` blocks."""
         return with_progress(self._read(), self.frames, self.path.name) if self._progress else self._read()
 
-    def _read(self) -> Iterator[np.ndarray]:
-        frames_read = 0
+    def _decode(self, sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
+        frames = min(BLOCK_FRAMES, _BLOCK_SAMPLES // sound.channels)
         try:
-            while len(block := self.sound.read(BLOCK_FRAMES, self.dtype.name, always_2d=True)):
-                frames_read += len(block)
+            while len(block := sound.read(frames, self.dtype.name, always_2d=True)):
                 yield block if self._channels is None else block.take(self._channels, axis=1)
         except soundfile.LibsndfileError as error:
             raise InputError(f"{self.path} is cut off or damaged") from error
+
+    def _read(self) -> Iterator[np.ndarray]:
+        frames_read = 0
+        for block in self._decode(self.sound):
+            frames_read += len(block)
+            yield block
         if not frames_read:
             raise InputError(f"{self.path} is empty: it holds no audio")
-        if frames_read < self.frames or _CUT_OFF_IN_LOG.search(self.sound.extra_info):
+        if frames_read < self.frames or _log_shows_a_cut(self.sound.extra_info):
             logging.getLogger(__name__).warning(
                 "%s is cut off: used its %.1f s", self.path, frames_read / self.rate
             )
@@ -151,6 +186,8 @@ def write_audio(
         if container == "AIFF":
             raise OSError("AIFF holds 4 GB at most: write .wav or .flac")
         container = "RF64" if container == "WAV" else container
+    if container == "OGG" and rate > _MAX_VORBIS_RATE_HZ:
+        raise OSError(f"OGG cannot hold {rate} Hz")
     try:
         sound = soundfile.SoundFile(os.fsencode(path), "w", rate, shape[1], encoding, format=container)
     except soundfile.LibsndfileError as error:

@@ -4,6 +4,7 @@
 ...     print(talker.azimuth, talker.elevation, talker.weight)
 """
 
+import logging
 from collections.abc import Iterable, Iterator
 from numbers import Integral
 from pathlib import Path
@@ -213,6 +214,6 @@ def locate_file(
 ) -> Survey:
     """`Locator.survey` of a file of any length. A B-format WAV (.amb) names its own layout."""
     with AudioReader(path, wanted=c.PH_LOCATOR_CHANNELS, progress=progress) as reader:
-        if layout is None and "(Ambisonic B)" in reader.sound.extra_info:
-            layout = "fuma"
+        if reader.is_b_format and (layout := layout or "fuma") != "fuma":
+            logging.getLogger(__name__).warning("%s says it is fuma, but is read as %s", path, layout)
         return Locator(layout, method, model, backend).survey(reader.blocks(), reader.rate, talkers, every)

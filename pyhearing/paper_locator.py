@@ -13,6 +13,7 @@ from pyhearing.reference.direction_map import cell_sums, cells_of
 
 _HEADS = {"dnn": c.PH_TLSB_SOFTMAX, "dnn-svm": c.PH_TLSB_SVM}
 _REACH = c.PH_TLSB_REACH
+_OFFSET_BINS = 2  # The Hamming window spreads a DC offset over these.
 # A cell's columns: weight, weight times the three ratios, and for MUSIC the 16 entries of a covariance.
 _WEIGHT, _RATIOS, _COVARIANCE, _COLUMNS = 0, slice(1, 4), slice(4, 20), 20
 
@@ -68,7 +69,9 @@ class PaperLocator:
 
     def process(self, samples: np.ndarray) -> None:
         weights, values = self.points(samples)
-        weights, values = weights[weights > 0], values[weights > 0]
+        is_chosen = weights > 0
+        is_chosen[:, :_OFFSET_BINS] = False
+        weights, values = weights[is_chosen], values[is_chosen]
         has_direction = values[:, :3].any(1)
         weights, values = weights[has_direction, None], values[has_direction]
         sums = cell_sums(cells_of(values[:, :3]), np.hstack([weights, weights * values]))

@@ -1,6 +1,7 @@
 """Figures that are saved whole or not at all, with no window and no global state."""
 
 import contextlib
+import io
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -28,4 +29,6 @@ def picture(
         with matplotlib.rc_context({"text.parse_math": False}):  # A $ in a file's name is text.
             figure = Figure(size_inches, dpi=100, layout="constrained")
             yield figure
-            figure.savefig(temporary)
+            drawn = io.BytesIO()  # On a full disk the PDF writer would fail with an error of zlib's.
+            figure.savefig(drawn, format=temporary.suffix[1:])
+        temporary.write_bytes(drawn.getvalue())

@@ -66,7 +66,9 @@ def to_core(audio: np.ndarray) -> np.ndarray:
 
 def widen(samples: np.ndarray) -> np.ndarray:
     """Core samples of either width as int32."""
-    return samples.astype(np.int32) << (PH_SAMPLE_BITS - 15) if samples.dtype == np.int16 else samples
+    return (
+        np.left_shift(samples, PH_SAMPLE_BITS - 15, dtype=np.int32) if samples.dtype == np.int16 else samples
+    )
 
 
 def from_core(samples: np.ndarray, dtype: DTypeLike) -> np.ndarray:
@@ -89,21 +91,19 @@ def split(audio: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def resample(blocks: Iterable[np.ndarray], from_rate: int, to_rate: int) -> Iterator[np.ndarray]:
-    """`(frames, channels)` blocks of core samples at another rate, with no shift in time."""
+    """`(frames, channels)` blocks of core samples at another rate, with no shift in time.
+
+    They may overshoot PH_SAMPLE_LIMIT, where the core clips them.
+    """
     if from_rate == to_rate:
         yield from blocks
         return
     stream = None
     for block in blocks:
-        floats = from_core(block, np.float32)
-        stream = stream or soxr.ResampleStream(from_rate, to_rate, block.shape[1], "float32")
-        yield _overshoot_to_core(stream.resample_chunk(floats))
+        stream = stream or soxr.ResampleStream(from_rate, to_rate, block.shape[1], "int32")
+        yield stream.resample_chunk(widen(block))
     if stream:
-        yield _overshoot_to_core(stream.resample_chunk(floats[:0], last=True))
-
-
-def _overshoot_to_core(resampled: np.ndarray) -> np.ndarray:
-    return to_core(resampled.clip(-MAX_FLOAT_PEAK, MAX_FLOAT_PEAK))
+        yield stream.resample_chunk(widen(block[:0]), last=True)
 
 
 def core_blocks(blocks: Iterable[np.ndarray], rate: int, core_rate: int = PH_RATE_HZ) -> Iterator[np.ndarray]:

@@ -39,7 +39,7 @@ _LAYER_SHAPES = {
 
 class Frame(NamedTuple):
     time: float  # seconds: the end of the audio that the estimate used
-    angle: float | None  # degrees, 0 to 180; held through pauses, and None until someone has spoken
+    angle: float | None  # degrees, 0 to 180; held through pauses, and None while there is nothing to go by
     speech: bool
     confidence: float  # 0 to 1
 
@@ -115,8 +115,14 @@ def track(
 
 
 def track_file(
-    path: str | Path, tracker: Tracker, channels: Sequence[int] | None = None, progress: bool = False
+    path: str | Path,
+    method: str = DEFAULT_TRACKER,
+    spacing: float = DEFAULT_SPACING_M,
+    model: str | Path | None = None,
+    backend: str | None = None,
+    channels: Sequence[int] | None = None,
+    progress: bool = False,
 ) -> Generator[Frame, None, None]:
-    """The estimates for a file of any length, in constant memory."""
+    """`track` for a file of any length, frame by frame in constant memory."""
     with AudioReader(path, channels, progress=progress) as reader:
-        yield from tracker.follow(reader.blocks(), reader.rate)
+        yield from Tracker(method, spacing, model, backend).follow(reader.blocks(), reader.rate)

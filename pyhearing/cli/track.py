@@ -16,7 +16,7 @@ from pyhearing.cli.options import add_backend_option, add_json_option, add_model
 if TYPE_CHECKING:
     from pyhearing.tracking import Frame
 
-_FRAMES_PER_ROW = 25
+_FRAMES_PER_ROW, _FRAMES_PER_PIECE = 25, 500
 _SPOOL_BYTES = 1 << 20
 
 
@@ -32,10 +32,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_json_option(parser)
 
 
+def _groups(frames: Iterable["Frame"], size: int) -> Iterator[list["Frame"]]:
+    remaining = iter(frames)
+    while group := list(itertools.islice(remaining, size)):
+        yield group
+
+
 def _as_json(frames: Iterable["Frame"], method: str) -> Iterator[str]:
+    """Formatted by hand, many frames a piece: `json.dumps` would take as long as the tracker."""
     yield f'{{"method": {json.dumps(method)}, "frames": ['
-    for index, frame in enumerate(frames):
-        yield ", " * bool(index) + json.dumps({**frame._asdict(), "confidence": round(frame.confidence, 3)})
+    for index, group in enumerate(_groups(frames, _FRAMES_PER_PIECE)):
+        yield ", " * bool(index) + ", ".join(
+            f'{{"time": {time}, "angle": {"null" if angle is None else angle}, '
+            f'"speech": {"true" if speech else "false"}, "confidence": {confidence:.3f}}}'
+            for time, angle, speech, confidence in group
+        )
     yield "]}\n"
 
 
@@ -48,16 +59,14 @@ def _as_table(frames: Iterable["Frame"]) -> Iterator[str]:
         return f"{last.time:8.2f} {angle:>10} {last.confidence:10.2f} {speech:7.0%}\n"
 
     yield " time, s angle, deg confidence  speech\n"
-    remaining = iter(frames)
-    while group := list(itertools.islice(remaining, _FRAMES_PER_ROW)):
-        yield row(group)
+    yield from map(row, _groups(frames, _FRAMES_PER_ROW))
 
 
 def run(options: argparse.Namespace) -> None:
-    from pyhearing.tracking import Tracker, track_file
+    from pyhearing.tracking import track_file
 
-    tracker = Tracker(options.method, options.spacing, options.model, options.backend)
-    frames = track_file(options.input, tracker, options.channels, progress=True)
+    settings = options.method, options.spacing, options.model, options.backend, options.channels
+    frames = track_file(options.input, *settings, progress=True)
     if options.plot:
         from pyhearing.track_plot import plotted
 

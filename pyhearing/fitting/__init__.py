@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +42,11 @@ class Fitting:
     output_db_spl: float = DEFAULT_CALIBRATION_DB_SPL
     attack_ms: float = 10.0
     release_ms: float = 80.0
+    path: Path | None = field(default=None, compare=False, repr=False)  # Where `from_file` read it.
 
     @classmethod
     def from_file(cls, path: str | Path, **settings: Any) -> "Fitting":
-        return cls(read_audiogram(path), **settings)
+        return cls(read_audiogram(path), path=Path(path).absolute(), **settings)
 
     def __post_init__(self) -> None:
         one_of("rule", self.rule, RULES)
