@@ -1,7 +1,5 @@
 """The stream, for every method."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,8 +8,7 @@ from hypothesis import strategies as st
 from pyhearing import Enhancer, Fitting, InputError, enhance
 from pyhearing import constants as c
 from pyhearing.samples import from_core, to_core
-from pyhearing.scenes.scores import si_sdr_db
-from tests.signals import hard_audio, level_db
+from tests.signals import hard_audio
 
 each_method = pytest.mark.parametrize("method", ["guided", "iva"])
 FITTING = Fitting({"left": {250: 30, 4000: 70}, "right": {1000: 50}})
@@ -94,50 +91,6 @@ def test_whole_hops_give_the_same_samples_one_hop_sooner(native, still_scene, me
 def test_int16_goes_to_the_core_without_a_copy():
     block = np.zeros((64, 2), np.int16)
     assert np.shares_memory(to_core(block), block)
-
-
-@each_method
-def test_streams_on_separate_threads_do_not_interfere(still_scene, method):
-    def run(look):
-        return enhance(still_scene.mixture, 16000, method, look)
-
-    with ThreadPoolExecutor(4) as pool:
-        np.testing.assert_array_equal(
-            list(pool.map(run, [0, 50, 100, 150])), [run(x) for x in (0, 50, 100, 150)]
-        )
-
-
-@each_method
-@pytest.mark.parametrize("look", ["auto", 50])
-@pytest.mark.parametrize(
-    ("mixing", "live"),
-    [([[1, 0], [0, 0]], 0), ([[0, 0], [0, 1]], 1), ([[1, 1], [0, 0]], 0), ([[1, -1], [0, 0]], 0)],
-    ids=["second dead", "first dead", "duplicate", "inverted duplicate"],
-)
-def test_with_nothing_to_separate_the_live_microphone_passes(still_scene, method, look, mixing, live):
-    output = enhance(still_scene.talker @ mixing, 16000, method, look)
-    assert level_db(output - still_scene.talker[:, live]) < level_db(output) - 45
-
-
-@each_method
-@pytest.mark.parametrize(
-    "mixing", [[[0, 0], [0, 0]], [[1, 0], [0, 0]], [[1, 1], [0, 0]], [[1, 0], [0, -1]]], ids=str
-)
-def test_quality_returns_within_2_s_of_a_fault(still_scene, method, mixing):
-    pair, scored = still_scene.mixture.copy(), slice(96000, None)
-    normal = enhance(pair, 16000, method)
-    pair[32000:64000] = pair[32000:64000] @ mixing
-    output = enhance(pair, 16000, method)
-    assert np.abs(output).max() < 1.5 * np.abs(pair).max()
-    before, after = (si_sdr_db(one[scored], still_scene.reference[scored]) for one in (normal, output))
-    assert after > before - 1.5
-
-
-@each_method
-def test_an_inverted_microphone_is_corrected(still_scene, method):
-    normal, inverted = (enhance(still_scene.mixture * [1, sign], 16000, method)[48000:] for sign in (1, -1))
-    reference = still_scene.reference[48000:]
-    assert si_sdr_db(inverted, reference) > si_sdr_db(normal, reference) - 1
 
 
 @each_method

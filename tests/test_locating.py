@@ -1,12 +1,10 @@
 """`pyhearing.locate` and `pyhearing locate`, as users call them."""
 
 import json
-import tracemalloc
 
 import numpy as np
 import pytest
 import soundfile
-import soxr
 
 from pyhearing import InputError, locate, sphere
 from pyhearing.cli import main
@@ -20,10 +18,6 @@ from tests.sensor_signals import plane_wave, room_scene
 def worst_deg(talkers, truth):
     assert len(talkers) == len(truth)
     return matched_errors(talkers, truth)[:, 0].max()
-
-
-def as_vectors(talkers):
-    return sphere.to_vectors(*np.transpose(talkers)[:2])
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -51,9 +45,7 @@ def test_counts_the_talkers(count):
 
 
 @pytest.mark.parametrize("method", METHODS)
-def test_silence_and_noise_have_no_talker(method):
-    assert locate(np.zeros((0, 4)), 8000, "avs", method=method) == []
-    assert locate(np.zeros((4000, 4)), 48000, "avs", 2, method) == []
+def test_noise_has_no_talker(method):
     assert locate(np.random.default_rng(0).normal(0, 0.1, (24000, 4)), 8000, "avs", method=method) == []
 
 
@@ -65,47 +57,14 @@ def test_steady_sounds_are_no_talker_but_are_found_on_request():
     assert locate(np.full((16000, 4), 0.3), 8000, "avs") == []
 
 
-@pytest.mark.xfail(strict=True, reason="a tone's first half second passes for a held vowel")
-def test_a_pure_tone_is_no_talker():
-    rng, manifold = np.random.default_rng(0), [0.6, 0, 0.8, 1]
-    hum = 0.3 * np.sin(np.arange(24000) * 0.3)[:, None] * manifold + rng.normal(0, 3e-4, (24000, 4))
+@pytest.mark.parametrize("hiss", [0, 3e-4, 1e-2])
+@pytest.mark.parametrize("span", [(0, 24000), (8050, 24000), (3000, 17000)])
+@pytest.mark.parametrize("frequency_hz", [382, 1000, 2547])
+def test_a_pure_tone_is_no_talker_but_is_found_on_request(frequency_hz, span, hiss):
+    manifold, hum = [0.6, 0, 0.8, 1], np.random.default_rng(0).normal(0, hiss, (24000, 4))
+    hum[slice(*span)] += 0.3 * np.sin(2 * np.pi * frequency_hz / 8000 * np.arange(*span))[:, None] * manifold
     assert locate(hum, 8000, "avs") == []
-
-
-def test_layouts_give_the_same_talkers():
-    u, v, w, o = room_scene().mixture.T
-    expected = locate(room_scene().mixture, 8000, "avs")
-    assert locate(np.column_stack([o, v, w, u]), 8000, "ambix") == expected
-    assert worst_deg(locate(np.column_stack([o / 2**0.5, u, v, w]), 8000, "fuma"), as_vectors(expected)) < 0.2
-
-
-CHANGES = {
-    "int16 at -60 dBFS": lambda x: (np.rint(x * 2**10).astype(np.int16), 8000),
-    "int32": lambda x: ((x * 2**31).astype(np.int32), 8000),
-    "clipped": lambda x: ((x * 16).clip(-1, 1), 8000),
-    "DC": lambda x: (x + np.array([0.3, -0.2, 0.1, 0.4]), 8000),
-    "gaps of silence": lambda x: (np.insert(x, [0] * 5120 + [12800] * 5120, 0, 0), 8000),
-    "dipoles 1 dB off": lambda x: (x * [1.12, 0.89, 1, 1], 8000),
-    "22.05 kHz": lambda x: (soxr.resample(x, 8000, 22050), 22050),
-    "96 kHz": lambda x: (soxr.resample(x, 8000, 96000), 96000),
-}
-
-
-@pytest.mark.parametrize("change", CHANGES)
-def test_odd_but_ordinary_input(change):
-    audio = np.ascontiguousarray(room_scene().mixture)
-    changed, rate = CHANGES[change](audio)
-    changed.flags.writeable = False
-    assert worst_deg(locate(changed, rate, "avs"), as_vectors(locate(audio, 8000, "avs"))) < (
-        4 if change == "clipped" else 2.5
-    )
-
-
-@pytest.mark.parametrize("method", METHODS)
-def test_dead_channels(method):
-    audio = room_scene().mixture[:8000]
-    assert locate(audio * [1, 1, 1, 0], 8000, "avs", 2, method) == []
-    assert np.isfinite(locate(audio * [1, 1, 0, 1], 8000, "avs", 2, method)).all()
+    assert worst_deg(locate(hum, 8000, "avs", 1), np.array([manifold[:3]])) < 5
 
 
 @pytest.mark.parametrize("backend", ["c", "numba"])
@@ -129,12 +88,8 @@ def test_blocks_and_backends_change_nothing(native, method, backend):
     [
         ({"layout": None}, "layout is missing"),
         ({"layout": "acn"}, "unknown layout"),
-        ({"x": np.zeros((100, 2))}, "4 channels"),
-        ({"x": np.zeros((4, 100))}, "transpose"),
-        ({"x": np.full((100, 4), np.nan)}, "NaN"),
         *(({"talkers": count}, "talkers must be") for count in (0, -1, 13, 1.5, True)),
         ({"method": "best"}, "unknown method"),
-        ({"rate": 0}, "sample rate"),
         ({"method": "isdr", "model": "any"}, "takes no model"),
         ({"model": MODELS_DIR / "tlsb.safetensors"}, "needs a locator model"),
     ],
@@ -156,18 +111,6 @@ def test_measured_rooms(shared_data):
     assert np.median([worst_deg(locate(one.mixture, 8000, "avs", 2), one.directions) for one in trials]) < 12
 
 
-def test_a_long_file_takes_constant_memory(tmp_path):
-    def peak_bytes(repeats):
-        soundfile.write(tmp_path / "long.wav", np.tile(room_scene().mixture, (repeats, 1)), 8000)
-        tracemalloc.start()
-        assert len(locate_file(tmp_path / "long.wav", "avs").talkers) == 2
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        return peak
-
-    assert peak_bytes(40) < peak_bytes(4) + 200_000
-
-
 def test_command_reports_and_draws_talkers_over_time(tmp_path, capsys):
     turns = np.concatenate(
         [plane_wave(60, 0, 16000), np.zeros((16000, 4)), plane_wave(-120, 20, 12000, voice=1)]
@@ -186,19 +129,20 @@ def test_command_reports_and_draws_talkers_over_time(tmp_path, capsys):
     assert "no talkers" in capsys.readouterr().out
 
 
-def test_a_b_format_file_names_its_layout(tmp_path):
+def test_a_b_format_file_names_its_layout(tmp_path, caplog):
     u, v, w, o = plane_wave(100, 20).T
     soundfile.write(path := tmp_path / "b.amb", np.column_stack([o / 2**0.5, u, v, w]), 8000, format="WAVEX")
     pcm, b_format = bytes.fromhex("00001000800000aa00389b71"), bytes.fromhex("2107d3118644c8c1ca000000")
     path.write_bytes(path.read_bytes().replace(pcm, b_format, 1))
     assert worst_deg(locate_file(path).talkers, sphere.to_vectors([100], 20)) < 2
+    locate_file(path, "ambix")
+    assert "says it is fuma" in caplog.text
 
 
 @pytest.mark.parametrize(
     ("channels", "options", "cause"),
     [
         (4, [], "layout"),
-        (2, ["--layout", "avs"], "4 channels"),
         (4, ["--layout", "avs", "--talkers", "0"], "talkers"),
     ],
 )

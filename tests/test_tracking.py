@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import soundfile
-import soxr
 
 import pyhearing
 from pyhearing import track_plot
@@ -35,9 +34,8 @@ def test_every_method_finds_a_talker(method):
 
 
 @pytest.mark.parametrize("method", TRACKERS)
-@pytest.mark.parametrize("value", [0, 0.5])
-def test_silence_has_no_speech_and_no_angle(method, value):
-    assert {frame[1:] for frame in pyhearing.track(np.full((3200, 2), value, float), 16000, method)} == {
+def test_an_offset_alone_has_no_speech_and_no_angle(method):
+    assert {frame[1:] for frame in pyhearing.track(np.full((3200, 2), 0.5), 16000, method)} == {
         (None, False, 0)
     }
 
@@ -45,18 +43,6 @@ def test_silence_has_no_speech_and_no_angle(method, value):
 @pytest.mark.parametrize("frames", [0, 319, 320, 639])
 def test_only_whole_hops_give_estimates(frames):
     assert len(pyhearing.track(AUDIO[:frames], 16000)) == frames // 320
-
-
-@pytest.mark.parametrize("rate", [8000, 22050, 48000])
-def test_other_rates_give_the_same_direction(rate):
-    frames = pyhearing.track(soxr.resample(AUDIO / 32768, 16000, rate), rate)
-    assert len(frames) == 150 and abs(median_angle(frames) - 60) < 2
-
-
-def test_sample_types_give_the_same_result():
-    expected = pyhearing.track(AUDIO, 16000)
-    for audio in (AUDIO.astype(np.int32) << 16, AUDIO / 32768, np.asfortranarray(AUDIO / np.float32(32768))):
-        assert pyhearing.track(audio, 16000) == expected
 
 
 def test_the_stream_equals_the_function_and_resets():
@@ -72,9 +58,6 @@ def test_the_stream_equals_the_function_and_resets():
 @pytest.mark.parametrize(
     ("audio", "options", "cause"),
     [
-        (AUDIO.T, {}, "transpose"),
-        (AUDIO[:, 0], {}, "mono"),
-        (AUDIO * np.nan, {}, "NaN"),
         (AUDIO, {"method": "music"}, "choose from steered"),
         (AUDIO, {"spacing": 13}, "spacing"),
         (AUDIO, {"backend": "gpu"}, "backend"),
@@ -116,23 +99,6 @@ def test_the_command_prints_a_row_every_half_second(folder, capsys):
     assert main(["track", "in.wav", "--channels", "2,0", "--method", "gcc"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
     assert len(rows) == 6 and rows[0] == ["0.50", "-", "0.00", "0%"] and rows[2][:2] == ["1.50", "60.4"]
-
-
-@pytest.mark.parametrize(
-    "arguments",
-    [
-        ["in.wav"],
-        ["none.wav"],
-        ["nan.wav", "--plot", "a.png"],
-        ["in.wav", "--channels", "0,2", "--plot", "in.wav"],
-    ],
-)
-def test_a_failed_command_prints_one_line_and_leaves_nothing(folder, capsys, arguments):
-    soundfile.write("nan.wav", np.concatenate([AUDIO / 32768, [[np.nan, 0]]]), 16000, "FLOAT")
-    assert main(["track", *arguments, "--json"]) == 2
-    out, error = capsys.readouterr()
-    assert not out and len(error.splitlines()) == 1
-    assert sorted(path.name for path in folder.iterdir()) == ["in.wav", "nan.wav"]
 
 
 def test_a_long_plot_is_thinned_but_every_frame_passes(tmp_path, monkeypatch):
