@@ -75,7 +75,7 @@ def enhance(
     """The wanted talker in `audio` `(frames, 2)`, as the first microphone hears it.
 
     Returns `(frames,)` in the same dtype, at the same rate and in step with the input; with an `audiogram`,
-    `(frames, 2)`. Takes all the options of `Enhancer`. Sound above 8 kHz is dropped.
+    `(frames, 2)`. Takes all the options of `Enhancer`. Resampling drops sound above 7.5 kHz.
     """
     pair, rate = check_audio(audio, 2), check_rate(rate)
     stream = Enhancer(method, look, spacing, backend, **options)

@@ -12,7 +12,7 @@ _STEPS = 3
 # To be counted, a peak must hold this share of the highest's weight, and beat the uniform share of all.
 _MIN_SHARE = 0.25
 _MIN_CONTRAST = 2.0
-_MIN_WEIGHT = 8.0
+_MIN_WEIGHT = 6.0
 
 
 def _kernel(at: np.ndarray, directions: np.ndarray, bandwidth_deg: float) -> np.ndarray:
