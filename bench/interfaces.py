@@ -19,6 +19,7 @@ import soxr
 from tabulate import tabulate
 
 import pyhearing
+from bench.data import CACHE_DIR
 from pyhearing.backends import BACKENDS
 from pyhearing.constants import PH_LOCATOR_RATE_HZ, PH_RATE_HZ, PH_TRACKER_HOP
 from pyhearing.scenes.workshop import workshop_scene
@@ -70,11 +71,13 @@ def best_ms(action: Callable[[], object], repeats: int) -> float:
 def run_command(arguments: Sequence[str], folder: Path, repeats: int) -> tuple[float, float]:
     """The least processor time in ms, and the peak memory in MB."""
     runs = []
+    # An installed package has its bytecode.
+    env = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(CACHE_DIR / "bytecode")}
     for _ in range(repeats):
         before = os.times()
         command = [sys.executable, "-c", _COMMAND, *arguments]
         done = subprocess.run(
-            command, cwd=folder, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+            command, cwd=folder, env=env, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
         )
         spent_s = sum(os.times()[2:4]) - sum(before[2:4])
         runs.append((1000 * spent_s, int(done.stderr.split()[-1]) / 1024))
@@ -100,9 +103,9 @@ def feeding_ms(
 
 
 def measure(
-    feature: Feature, backend: str, seconds: float, rate: int, folder: Path, in_python: bool
+    feature: Feature, backend: str, seconds: float, rate: int, folder: Path, repeats: int, in_python: bool
 ) -> list[float | None]:
-    options, repeats = feature.options | {"backend": backend}, 1 if seconds > 60 else 3
+    options = feature.options | {"backend": backend}
     audio = recording(seconds, rate, feature.channels)
     feature.batch(audio[:1000], rate, **options)  # Loads or compiles the backend.
     core_ms = stream_ms = batch_ms = None
@@ -124,8 +127,10 @@ def main() -> None:
     parser.add_argument("--seconds", nargs="+", type=float, default=[0.1, 10, 3600])
     parser.add_argument("--rates", nargs="+", type=int, default=[16000, 48000])
     parser.add_argument("--command-only", action="store_true", help="a quarter of the work")
+    parser.add_argument("--repeats", type=int, default=3, help="the least time is kept")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        how = Path(folder), options.repeats, not options.command_only
         print(f"pyhearing --help: {run_command(['--help'], Path(folder), 5)[0]:.0f} ms\n")
         rows = [
             [
@@ -133,7 +138,7 @@ def main() -> None:
                 backend,
                 f"{seconds:g}",
                 rate // 1000,
-                *measure(FEATURES[name], backend, seconds, rate, Path(folder), not options.command_only),
+                *measure(FEATURES[name], backend, seconds, rate, *how),
             ]
             for name, backend, seconds, rate in itertools.product(
                 options.features, options.backends, options.seconds, options.rates

@@ -22,6 +22,7 @@ from pyhearing.options import DEFAULT_SPACING_M, one_of, spacing_um
 TRACKERS = ("steered", "paper", "gcc", "phat")
 DEFAULT_TRACKER = TRACKERS[0]
 
+_HOPS_PER_S = c.PH_RATE_HZ / c.PH_TRACKER_HOP
 _GATES = (c.PH_STEERED_CONTEXT, 3 * c.PH_STEERED_CONTEXT)
 _LAYER_SHAPES = {
     "steered": [
@@ -81,12 +82,12 @@ class Tracker:
 
     def _estimate(self, block: np.ndarray) -> list[Frame]:
         log = np.empty((len(block) // c.PH_TRACKER_HOP + 1, 3), np.int32)
-        rows = log[: self._core.process(block, log)].tolist()
-        first, self._hops = self._hops + 1, self._hops + len(rows)
-        hops_per_s = c.PH_RATE_HZ / c.PH_TRACKER_HOP
+        count = self._core.process(block, log)
+        hops, self._hops = range(self._hops + 1, self._hops + 1 + count), self._hops + count
+        new = tuple.__new__  # An hour has 180,000 frames, and `Frame(...)` is half as slow again.
         return [
-            Frame(hop / hops_per_s, None if cdeg < 0 else cdeg / 100, speech == 1, confidence_q15 / 32768)
-            for hop, (cdeg, speech, confidence_q15) in enumerate(rows, first)
+            new(Frame, (hop / _HOPS_PER_S, None if cdeg < 0 else cdeg / 100, speech == 1, sure_q15 / 32768))
+            for hop, cdeg, speech, sure_q15 in zip(hops, *log[:count].T.tolist(), strict=True)
         ]
 
     def follow(self, blocks: Iterable[np.ndarray], rate: int) -> Iterator[Frame]:

@@ -51,19 +51,24 @@ static int32_t room(const ph_tracker *tracker)
     return (tracker->step ? tracker->step * PH_TRACKER_STEP : PH_TRACKER_HOP) - tracker->filled;
 }
 
-/* Turns an inverted microphone, and makes a dead one digitally silent, which every method knows. */
-static void watch_microphones(ph_tracker *tracker)
+/* Shows the monitor each step's frames as they come, so that no call bears a whole hop's cost. */
+static void watch_microphones(ph_tracker *tracker, int32_t filled_before)
 {
-    ph_monitor *monitor = &tracker->monitor;
-    int32_t *second = tracker->hop + PH_TRACKER_HOP;
-    for (int32_t start = 0; start < PH_TRACKER_HOP; start += PH_TRACKER_STEP) {
-        int32_t pair[2 * PH_TRACKER_STEP];
+    int32_t start = filled_before - filled_before % PH_TRACKER_STEP, pair[2 * PH_TRACKER_STEP];
+    for (; start + PH_TRACKER_STEP <= tracker->filled; start += PH_TRACKER_STEP) {
         for (int32_t n = 0; n < PH_TRACKER_STEP; n++) {
             pair[2 * n] = tracker->hop[start + n];
-            pair[2 * n + 1] = second[start + n];
+            pair[2 * n + 1] = tracker->hop[PH_TRACKER_HOP + start + n];
         }
-        ph_monitor_listen(monitor, pair, PH_TRACKER_STEP);
+        ph_monitor_listen(&tracker->monitor, pair, PH_TRACKER_STEP);
     }
+}
+
+/* Turns an inverted microphone, and makes a dead one digitally silent, which every method knows. */
+static void mend_hop(ph_tracker *tracker)
+{
+    const ph_monitor *monitor = &tracker->monitor;
+    int32_t *second = tracker->hop + PH_TRACKER_HOP;
     for (int32_t n = 0; monitor->inverted && n < PH_TRACKER_HOP; n++)
         second[n] = -second[n];
     const int32_t was_dead = tracker->dead;
@@ -113,8 +118,10 @@ PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size
         }
         tracker->filled += (int32_t)count;
         done += count;
+        if (watches)
+            watch_microphones(tracker, tracker->filled - (int32_t)count);
         if (watches && tracker->filled == PH_TRACKER_HOP)
-            watch_microphones(tracker);
+            mend_hop(tracker);
         if (count == due && run_step(tracker) && log)
             log[estimates++] = tracker->direction;
     }

@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import functools
 import itertools
 import json
 import shutil
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from pyhearing.tracking import Frame
 
 _FRAMES_PER_ROW, _FRAMES_PER_PIECE = 25, 500
+_CACHED_ANGLES = 1024
 _SPOOL_BYTES = 1 << 20
 
 
@@ -41,11 +43,17 @@ def _groups(frames: Iterable["Frame"], size: int) -> Iterator[list["Frame"]]:
 def _as_json(frames: Iterable["Frame"], method: str) -> Iterator[str]:
     """Formatted by hand, many frames a piece: `json.dumps` would take as long as the tracker."""
     yield f'{{"method": {json.dumps(method)}, "frames": ['
+    angle_text = functools.lru_cache(_CACHED_ANGLES)(lambda angle: "null" if angle is None else repr(angle))
+    ends = [
+        [f'"speech": {speech}, "confidence": {thousandths / 1000}}}' for thousandths in range(1001)]
+        for speech in ("false", "true")
+    ]
     for index, group in enumerate(_groups(frames, _FRAMES_PER_PIECE)):
         yield ", " * bool(index) + ", ".join(
-            f'{{"time": {time}, "angle": {"null" if angle is None else angle}, '
-            f'"speech": {"true" if speech else "false"}, "confidence": {confidence:.3f}}}'
-            for time, angle, speech, confidence in group
+            [
+                f'{{"time": {time:.2f}, "angle": {angle_text(angle)}, {ends[speech][round(1000 * confidence)]}'
+                for time, angle, speech, confidence in group
+            ]
         )
     yield "]}\n"
 
