@@ -308,6 +308,14 @@ def test_an_impossible_setting_gets_one_line_that_names_it(folder, capsys, argum
     assert [path.name for path in folder.iterdir()] == ["in.wav"]
 
 
+@pytest.mark.parametrize(("option", "name"), [("--out", "ears.wav"), ("--plot", "ears.svg")])
+def test_an_output_never_replaces_the_audiogram(folder, capsys, option, name):
+    (folder / name).write_text(text := "frequency,left,right\n500,30,30\n4000,60,50\n")
+    assert main(["simulate", "in.wav", "--link", "asha", "--audiogram", name, option, name]) == 2
+    assert "same file" in capsys.readouterr().err
+    assert (folder / name).read_text() == text
+
+
 def test_a_missing_codec_says_what_to_install(pair, monkeypatch):
     monkeypatch.setitem(sys.modules, "lc3", None)
     with pytest.raises(InputError, match="pip install lc3py"):

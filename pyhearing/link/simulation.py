@@ -168,10 +168,11 @@ def simulate_file(
         raise InputError("the sweep is over a radio's receive buffer: choose the link asha or le-audio")
     if out is not None:
         files.audio_format(out)
+    inputs = source, *run.stream.input_files, run.fitting.path if run.fitting else None
     with contextlib.ExitStack() as stack:
-        temporary = None if out is None else stack.enter_context(files.replacing(out, source))
+        temporary = None if out is None else stack.enter_context(files.replacing(out, *inputs))
         figure = (
-            None if plot is None else stack.enter_context(picture(plot, source, size_inches=FIGURE_INCHES))
+            None if plot is None else stack.enter_context(picture(plot, *inputs, size_inches=FIGURE_INCHES))
         )
         look_deg = fixed_look_deg(run.stream, run.spacing_m)
         sound = scene_sound(look_deg, run.spacing_m) if source is None else file_sound(source, channels)
