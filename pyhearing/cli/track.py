@@ -43,7 +43,7 @@ def _groups(frames: Iterable["Frame"], size: int) -> Iterator[list["Frame"]]:
 def _as_json(frames: Iterable["Frame"], method: str) -> Iterator[str]:
     """Formatted by hand, many frames a piece: `json.dumps` would take as long as the tracker."""
     yield f'{{"method": {json.dumps(method)}, "frames": ['
-    angle_text = functools.lru_cache(_CACHED_ANGLES)(lambda angle: "null" if angle is None else repr(angle))
+    text = functools.lru_cache(_CACHED_ANGLES)(lambda angle: "null" if angle is None else repr(angle))
     ends = [
         [f'"speech": {speech}, "confidence": {thousandths / 1000}}}' for thousandths in range(1001)]
         for speech in ("false", "true")
@@ -51,7 +51,7 @@ def _as_json(frames: Iterable["Frame"], method: str) -> Iterator[str]:
     for index, group in enumerate(_groups(frames, _FRAMES_PER_PIECE)):
         yield ", " * bool(index) + ", ".join(
             [
-                f'{{"time": {time:.2f}, "angle": {angle_text(angle)}, {ends[speech][round(1000 * confidence)]}'
+                f'{{"time": {time:.2f}, "angle": {text(angle)}, {ends[speech][round(1000 * confidence)]}'
                 for time, angle, speech, confidence in group
             ]
         )
