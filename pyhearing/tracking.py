@@ -22,7 +22,7 @@ from pyhearing.options import DEFAULT_SPACING_M, one_of, spacing_um
 TRACKERS = ("steered", "paper", "gcc", "phat")
 DEFAULT_TRACKER = TRACKERS[0]
 
-_HOPS_PER_S = c.PH_RATE_HZ / c.PH_TRACKER_HOP
+HOPS_PER_S = c.PH_RATE_HZ // c.PH_TRACKER_HOP
 _GATES = (c.PH_STEERED_CONTEXT, 3 * c.PH_STEERED_CONTEXT)
 _LAYER_SHAPES = {
     "steered": [
@@ -78,23 +78,24 @@ class Tracker:
 
     def process(self, block: ArrayLike) -> list[Frame]:
         """The estimates that a `(frames, 2)` block of any length completes."""
-        return self._estimate(samples.to_core(samples.check_audio(block, 2)))
+        log = self._log(samples.to_core(samples.check_audio(block, 2)))
+        self._hops += len(log)
+        return list(frames_of([log], self._hops - len(log))) if len(log) else []
 
-    def _estimate(self, block: np.ndarray) -> list[Frame]:
+    def _log(self, block: np.ndarray) -> np.ndarray:
         log = np.empty((len(block) // c.PH_TRACKER_HOP + 1, 3), np.int32)
-        count = self._core.process(block, log)
-        hops, self._hops = range(self._hops + 1, self._hops + 1 + count), self._hops + count
-        new = tuple.__new__  # An hour has 180,000 frames, and `Frame(...)` is half as slow again.
-        return [
-            new(Frame, (hop / _HOPS_PER_S, None if cdeg < 0 else cdeg / 100, speech == 1, sure_q15 / 32768))
-            for hop, cdeg, speech, sure_q15 in zip(hops, *log[:count].T.tolist(), strict=True)
-        ]
+        return log[: self._core.process(block, log)]
 
-    def follow(self, blocks: Iterable[np.ndarray], rate: int) -> Iterator[Frame]:
-        """Every estimate for a whole recording, which comes as checked blocks at any rate."""
-        for block in samples.core_blocks(blocks, rate):
-            yield from self._estimate(block)
-        yield from self._estimate(np.zeros((self.delay, 2), np.int16))
+    def logs(self, blocks: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+        """Rows of `ph_direction` for a whole recording, which comes as checked blocks at any rate."""
+        yield from map(self._log, samples.core_blocks(blocks, rate))
+        yield self._log(np.zeros((self.delay, 2), np.int16))
+
+
+def frames_of(logs: Iterable[np.ndarray], hops_before: int = 0) -> Generator[Frame, None, None]:
+    rows = (row for log in logs for row in log.tolist())
+    for hop, (cdeg, speech, confidence_q15) in enumerate(rows, hops_before + 1):
+        yield Frame(hop / HOPS_PER_S, None if cdeg < 0 else cdeg / 100, speech == 1, confidence_q15 / 32768)
 
 
 def track(
@@ -112,7 +113,14 @@ def track(
     model: a file made by `python -m quantize`, in place of the shipped one.
     """
     blocks = samples.split(samples.check_audio(x, 2))
-    return list(Tracker(method, spacing, model, backend).follow(blocks, samples.check_rate(rate)))
+    return list(frames_of(Tracker(method, spacing, model, backend).logs(blocks, samples.check_rate(rate))))
+
+
+def file_logs(
+    path: str | Path, tracker: Tracker, channels: Sequence[int] | None, progress: bool
+) -> Generator[np.ndarray, None, None]:
+    with AudioReader(path, channels, progress=progress) as reader:
+        yield from tracker.logs(reader.blocks(), reader.rate)
 
 
 def track_file(
@@ -125,5 +133,4 @@ def track_file(
     progress: bool = False,
 ) -> Generator[Frame, None, None]:
     """`track` for a file of any length, frame by frame in constant memory."""
-    with AudioReader(path, channels, progress=progress) as reader:
-        yield from Tracker(method, spacing, model, backend).follow(reader.blocks(), reader.rate)
+    return frames_of(file_logs(path, Tracker(method, spacing, model, backend), channels, progress))

@@ -252,7 +252,7 @@ def test_a_long_file_takes_the_memory_of_a_short_one(name, audio, monkeypatch):
     with Path("printed").open("w") as printed:
         monkeypatch.setattr(sys, "stdout", printed)
         assert main(command(name)) == 0
-        assert peak_bytes(60) < peak_bytes(10) + 200_000
+        assert peak_bytes(100) < peak_bytes(30) + 200_000
 
 
 @pytest.mark.parametrize("name", ["enhance", "simulate", "track"])

@@ -95,6 +95,16 @@ def test_the_command_prints_json_and_draws(folder, capsys):
     assert (folder / "track.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.parametrize("frames", [100, 700_000])
+def test_the_json_of_any_length_is_the_files_frames(folder, capsys, frames):
+    soundfile.write("in.wav", np.resize(AUDIO, (frames, 2)), 16000)
+    assert main(["track", "in.wav", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["frames"] == [
+        frame._asdict() | {"confidence": pytest.approx(frame.confidence, abs=0.00051)}
+        for frame in pyhearing.track_file("in.wav")
+    ]
+
+
 def test_the_command_prints_a_row_every_half_second(folder, capsys):
     assert main(["track", "in.wav", "--channels", "2,0", "--method", "gcc"]) == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines()[1:]]
