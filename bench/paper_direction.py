@@ -18,7 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from bench.data import corpus_parser, load_corpus
 from bench.tracking import show, tracking_rooms
 from pyhearing.constants import PH_PAPER_HIDDEN
-from pyhearing.pictures import picture
+from pyhearing.files.pictures import picture
 from pyhearing.reference import gcc, paper
 from pyhearing.scenes.corpus import Corpus
 from pyhearing.scenes.tracking import ANGLES_DEG, NOISE_KINDS, SNRS_DB, counted_frames

@@ -14,8 +14,8 @@ from pyhearing.scenes import tracking as scenes
 from pyhearing.scenes.corpus import Corpus
 from pyhearing.scenes.pair import KINDS, TALKER_DBFS, PairScene, rms
 from pyhearing.scenes.tracking import ANGLES_DEG, SNRS_DB, TOLERANCE_DEG, counted_frames, errors_deg
-from pyhearing.track_plot import plotted
 from pyhearing.tracking import DEFAULT_TRACKER, TRACKERS, track
+from pyhearing.tracking.plot import plotted
 
 HOPS_PER_S = PH_RATE_HZ // PH_TRACKER_HOP
 _ROOMS = 8

@@ -5,7 +5,7 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
-from pyhearing.fitting import Fitting
+from pyhearing.fitting import Fitting, output_channels
 from pyhearing.samples import from_core, to_core, widen
 
 
@@ -38,7 +38,7 @@ class OutputLimiter:
     def __init__(self, fitting: Fitting | None, backend: str | None = None, margin_db: float = 0) -> None:
         ceiling = int((fitting.ceiling if fitting else c.PH_CEILING) * 10 ** (-margin_db / 20))
         module = backend_module(choose_backend(backend), "enhancer")
-        self._cores = [module.Limiter(ceiling) for _ in range(c.PH_EARS if fitting else 1)]
+        self._cores = [module.Limiter(ceiling) for _ in range(output_channels(fitting))]
 
     def process_core(self, block: np.ndarray) -> np.ndarray:
         """`(frames, channels)` of int32 core samples, at any rate."""

@@ -4,19 +4,23 @@ import contextlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pyhearing import files
 from pyhearing.constants import PH_IVA_HOP, PH_RATE_HZ
 from pyhearing.enhancer import DEFAULT_METHOD, Enhancer
 from pyhearing.errors import InputError
-from pyhearing.pictures import picture
+from pyhearing.files import replacing
+from pyhearing.files.pictures import picture
+from pyhearing.files.writing import write_audio
 from pyhearing.samples import to_core
 from pyhearing.scenes.pair import PairScene
 from pyhearing.scenes.scores import gain_db
 from pyhearing.scenes.workshop import workshop_scene
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ def watch(scene: PairScene, stream: Enhancer) -> Watched:
     )
 
 
-def _draw(figure: Any, scene: PairScene, true_deg: np.ndarray, best: Watched, iva: Watched) -> None:
+def _draw(figure: "Figure", scene: PairScene, true_deg: np.ndarray, best: Watched, iva: Watched) -> None:
     before, after, direction = figure.subplots(3, sharex=True)
     for axes, sound, title in (
         (before, scene.mixture[:, 0], "Before: the first microphone (simulated room, 0 dB SNR)"),
@@ -92,10 +96,10 @@ def run_demo(folder: str | Path, backend: str | None = None) -> dict[str, Any]:
     sounds = {"before": scene.mixture, "after": runs[DEFAULT_METHOD].output, "after-iva": runs["iva"].output}
     with contextlib.ExitStack() as outputs:
         for name, sound in sounds.items():
-            path = outputs.enter_context(files.replacing(folder / f"{name}.wav"))
+            path = outputs.enter_context(replacing(folder / f"{name}.wav"))
             frames = sound.reshape(len(sound), -1)
-            files.write_audio(path, [to_core(frames)], PH_RATE_HZ, frames.shape)
-        outputs.enter_context(files.replacing(folder / "result.json")).write_text(json.dumps(result) + "\n")
+            write_audio(path, [to_core(frames)], PH_RATE_HZ, frames.shape)
+        outputs.enter_context(replacing(folder / "result.json")).write_text(json.dumps(result) + "\n")
         figure = outputs.enter_context(picture(folder / "demo.png", size_inches=(9, 6)))
         _draw(figure, scene, true_deg, runs[DEFAULT_METHOD], runs["iva"])
     return result

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyhearing import constants as c
+from pyhearing import tracking
 from pyhearing.backends import backend_module, choose_backend
 from pyhearing.backends.settings import EnhancerSettings
 from pyhearing.errors import InputError
@@ -15,8 +16,6 @@ from pyhearing.guided import guided_model
 from pyhearing.model import Model
 from pyhearing.options import DEFAULT_SPACING_M, number_in, one_of, spacing_um
 from pyhearing.samples import check_audio, from_core, to_core
-from pyhearing.tracking import DEFAULT_TRACKER
-from pyhearing.tracking import tracker_model as _tracker_model
 
 METHODS = ("guided", "iva", "iva-ungated")
 DEFAULT_METHOD = METHODS[0]
@@ -77,7 +76,7 @@ class Enhancer:
         spacing: float = DEFAULT_SPACING_M,
         backend: str | None = None,
         *,
-        tracker: str = DEFAULT_TRACKER,
+        tracker: str = tracking.DEFAULT_TRACKER,
         max_attenuation_db: float = DEFAULT_ATTENUATION_DB,
         model: str | Path | None = None,
         tracker_model: str | Path | None = None,
@@ -93,7 +92,7 @@ class Enhancer:
             method,
             _method_model(method, model),
             tracker,
-            _tracker_model(tracker, tracker_model),
+            tracking.tracker_model(tracker, tracker_model),
             self.fitting.table if self.fitting else None,
             spacing_um(spacing),
             _look_cdeg(look),

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyhearing import files
 from pyhearing.amplifier import OutputLimiter
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.enhancer import DEFAULT_METHOD, Enhancer, Look
+from pyhearing.files import replacing, writing
+from pyhearing.files.reading import AudioReader
+from pyhearing.fitting import output_channels
 from pyhearing.options import DEFAULT_SPACING_M
 from pyhearing.samples import check_audio, check_rate, core_blocks, from_core, resample, split, widen
 
-# Vorbis and MP3 overshoot the peaks that they are given.
-LOSSY_MARGIN_DB = 6
 # Two samples at the lowest rate: resampling there and back may round the length down.
 _SPARE_FRAMES = 8
 
@@ -29,7 +29,7 @@ def _in_step(stream: Enhancer, pairs: Iterable[np.ndarray], spare_frames: int) -
         nonlocal to_skip
         output = stream.process_core(pair)[to_skip:]
         to_skip -= len(pair) - len(output)
-        return output if output.ndim == 2 else output[:, None]
+        return output.reshape(-1, output_channels(stream.fitting))
 
     dtype = np.dtype(np.int32)
     for pair in pairs:
@@ -64,7 +64,7 @@ def _enhanced(
 
 
 def enhance(
-    audio: ArrayLike,
+    x: ArrayLike,
     rate: float,
     method: str = DEFAULT_METHOD,
     look: Look = "auto",
@@ -72,14 +72,14 @@ def enhance(
     backend: str | None = None,
     **options: Any,
 ) -> np.ndarray:
-    """The wanted talker in `audio` `(frames, 2)`, as the first microphone hears it.
+    """The wanted talker in `x`, which is `(frames, 2)`, as the first microphone hears it.
 
     Returns `(frames,)` in the same dtype, at the same rate and in step with the input; with an `audiogram`,
     `(frames, 2)`. Takes all the options of `Enhancer`. Resampling drops sound above 7.5 kHz.
     """
-    pair, rate = check_audio(audio, 2), check_rate(rate)
+    pair, rate = check_audio(x, 2), check_rate(rate)
     stream = Enhancer(method, look, spacing, backend, **options)
-    result = np.empty((len(pair), 2 if stream.fitting else 1), pair.dtype)
+    result = np.empty((len(pair), output_channels(stream.fitting)), pair.dtype)
     done = 0
     for block in _enhanced(stream, split(pair), rate, 0):
         result[done : done + len(block)] = from_core(block, pair.dtype)
@@ -95,14 +95,14 @@ def enhance_file(
     **options: Any,
 ) -> dict[str, Any]:
     """`enhance` from file to file in constant memory. Returns what `pyhearing enhance --json` prints."""
-    margin_db = LOSSY_MARGIN_DB if files.audio_format(destination) in files.LOSSY_FORMATS else 0
-    with files.AudioReader(source, channels, progress=progress) as reader:
+    margin_db = writing.margin_db(destination)
+    with AudioReader(source, channels, progress=progress) as reader:
         stream = Enhancer(**options)
         started = time.perf_counter()
-        with files.replacing(destination, source, *stream.input_files) as temporary:
+        with replacing(destination, source, *stream.input_files) as temporary:
             blocks = _enhanced(stream, reader.blocks(), reader.rate, margin_db)
-            shape = reader.frames, 2 if stream.fitting else 1
-            files.write_audio(temporary, blocks, reader.rate, shape, reader.sound.subtype)
+            shape = reader.frames, output_channels(stream.fitting)
+            writing.write_audio(temporary, blocks, reader.rate, shape, reader.sound.subtype)
     status = stream.status
     report = {
         "method": stream.method,

@@ -40,7 +40,7 @@ def export(
     files = {f"{CUSTOM_DIR}/{name}.c": source.encode() for name, source in tables.items()}
     declarations = [f"extern const ph_model ph_model_{name};" for name in tables]
     if fitting:
-        from pyhearing.fitting.table import fitting_source
+        from pyhearing.fitting.table import fitting_source  # Imports SciPy.
 
         files[f"{CUSTOM_DIR}/fitting.c"] = fitting_source(fitting).encode()
         declarations.append("extern const ph_fitting ph_fitting_user;")

@@ -18,6 +18,7 @@ import safetensors.numpy
 
 from pyhearing.constants import PH_TILE_INPUTS, PH_TILE_OUTPUTS
 from pyhearing.errors import InputError
+from pyhearing.files import replacing
 
 MODELS_DIR = Path(__file__).parent / "models"
 FORMAT_VERSION = 1
@@ -181,8 +182,6 @@ def model_bytes(model: Model) -> bytes:
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    from pyhearing.files import replacing
-
     with replacing(path) as temporary:
         temporary.write_bytes(model_bytes(model))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from numbers import Real
+from typing import cast
 
 from pyhearing.constants import PH_MAX_SPACING_UM, PH_MIN_SPACING_UM
 from pyhearing.errors import InputError
@@ -16,6 +17,14 @@ def number_in(name: str, value: object, low: float, high: float, unit: str = "")
             f"{name} must be a number from {low:g} to {high:g} {unit}".rstrip() + f", not {value}"
         )
     return float(value)
+
+
+def whole_number_in(name: str, value: object, low: int, high: int, unit: str = "") -> int:
+    is_number = isinstance(value, Real) and not isinstance(value, bool)
+    if not is_number or not low <= (number := cast(float, value)) <= high or number % 1:
+        span = f"from {low} to {high} {unit}".rstrip()
+        raise InputError(f"{name} must be a whole number {span}, not {value!r}")
+    return int(number)
 
 
 def one_of(name: str, value: str, choices: Collection[str]) -> str:

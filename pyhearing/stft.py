@@ -8,15 +8,13 @@
 1
 """
 
-from numbers import Integral
-
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
 from pyhearing import constants as c
 from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
-from pyhearing.options import one_of
+from pyhearing.options import one_of, whole_number_in
 from pyhearing.samples import check_audio
 
 WINDOWS = {
@@ -28,20 +26,14 @@ WINDOWS = {
 _COMPLEX = np.dtype(np.complex64)
 
 
-def _whole(name: str, value: int, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= value <= high:
-        raise InputError(f"{name} must be a whole number from {low} to {high}, not {value}")
-    return int(value)
-
-
 class _Processor:
     def __init__(self, size: int, hop: int | None, window: str, channels: int, backend: str | None) -> None:
-        self.size = _whole("size", size, c.PH_STFT_MIN_SIZE, c.PH_STFT_MAX_SIZE)
+        self.size = whole_number_in("size", size, c.PH_STFT_MIN_SIZE, c.PH_STFT_MAX_SIZE)
         if self.size.bit_count() != 1:
             raise InputError(f"size must be a power of two, not {size}")
-        self.hop = self.size // 2 if hop is None else _whole("hop", hop, 1, self.size // 2)
+        self.hop = self.size // 2 if hop is None else whole_number_in("hop", hop, 1, self.size // 2)
         self.window = one_of("window", window, WINDOWS)
-        self.channels = _whole("channels", channels, 1, c.PH_STFT_MAX_CHANNELS)
+        self.channels = whole_number_in("channels", channels, 1, c.PH_STFT_MAX_CHANNELS)
         self.bins = self.size // 2 + 1
         self.backend = choose_backend(backend)
         self._module = backend_module(self.backend, "stft")

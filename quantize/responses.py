@@ -10,7 +10,7 @@ import soxr
 
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.errors import InputError
-from pyhearing.files import AudioReader
+from pyhearing.files.reading import AudioReader
 from pyhearing.scenes.corpus import Split
 
 # The first of these columns that a row fills gives its angle. Azimuths are measured from broadside.

@@ -114,7 +114,7 @@ def test_bad_input_leaves_nothing_behind(tmp_path, monkeypatch, capsys, argument
 
 def test_a_full_disk_leaves_nothing_behind(tmp_path, monkeypatch):
     def write_bytes(path, content, write=Path.write_bytes):
-        if b"ph_stft_push" in content:
+        if b"ph_stft_analyse" in content:
             raise OSError(28, "No space left on device")
         write(path, content)
 

@@ -15,7 +15,7 @@ import pytest
 import soundfile
 
 from pyhearing.cli import main
-from pyhearing.files import AudioReader
+from pyhearing.files.reading import AudioReader
 from pyhearing.model import MODELS_DIR
 from pyhearing.scenes.scores import si_sdr_db
 from tests.sensor_signals import plane_wave
@@ -251,7 +251,7 @@ def test_a_long_file_takes_the_memory_of_a_short_one(name, audio, monkeypatch):
         tracemalloc.stop()
         return peak
 
-    monkeypatch.setattr("pyhearing.cli.track._SPOOL_BYTES", 1)
+    monkeypatch.setattr("pyhearing.tracking.report._SPOOL_BYTES", 1)
     with Path("printed").open("w") as printed:
         monkeypatch.setattr(sys, "stdout", printed)
         assert main(command(name)) == 0

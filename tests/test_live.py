@@ -15,7 +15,7 @@ from scipy.signal import correlate
 from pyhearing import Enhancer, Fitting
 from pyhearing.cli import main
 from pyhearing.cli.live import status_line
-from pyhearing.live import DeviceChain
+from pyhearing.live.chain import DeviceChain
 from pyhearing.scenes.scores import si_sdr_db
 from tests.signals import level_db
 

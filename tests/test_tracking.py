@@ -8,11 +8,10 @@ import pytest
 import soundfile
 
 import pyhearing
-from pyhearing import track_plot
 from pyhearing.cli import main
 from pyhearing.model import MODELS_DIR, save_model, shipped_model
 from pyhearing.scenes.voices import synthetic_speech
-from pyhearing.tracking import TRACKERS, Frame, Tracker
+from pyhearing.tracking import TRACKERS, Frame, Tracker, plot
 from tests.pairs import plane_wave, with_hiss
 
 AUDIO = np.rint(with_hiss(plane_wave(np.pad(synthetic_speech()[:40000], (8000, 0)), 60)) * 32768).astype(
@@ -112,7 +111,7 @@ def test_the_command_prints_a_row_every_half_second(folder, capsys):
 
 
 def test_a_long_plot_is_thinned_but_every_frame_passes(tmp_path, monkeypatch):
-    monkeypatch.setattr(track_plot, "_MOST_FRAMES", 8)
+    monkeypatch.setattr(plot, "_MOST_FRAMES", 8)
     frames = [Frame(hop / 50, hop, True, 1) for hop in range(100)]
-    assert list(track_plot.plotted(frames, tmp_path / "long.svg", truth_deg=np.arange(100))) == frames
+    assert list(plot.plotted(frames, tmp_path / "long.svg", truth_deg=np.arange(100))) == frames
     assert (tmp_path / "long.svg").exists()

@@ -7,8 +7,8 @@ import numpy as np
 
 from bench.locating.trials import Setup, show
 from pyhearing import sphere
+from pyhearing.files.pictures import picture
 from pyhearing.locating import locate
-from pyhearing.pictures import picture
 from pyhearing.scenes.direction_scores import paper_rmse_deg
 from pyhearing.scenes.vector_sensor import RATE_HZ, SensorScene
 

@@ -13,9 +13,9 @@ from bench.locating.trials import Setup, show
 from pyhearing import constants as c
 from pyhearing import samples
 from pyhearing.backends import choose_backend
+from pyhearing.files.pictures import picture
 from pyhearing.locating import DEFAULT_METHOD, locator_model
-from pyhearing.paper_locator import PaperLocator
-from pyhearing.pictures import picture
+from pyhearing.locating.paper import PaperLocator
 from pyhearing.reference import intensity, stft
 from pyhearing.scenes.vector_sensor import SensorScene
 from quantize import weights

@@ -16,7 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from pyhearing.demo import run_demo
+    from pyhearing.demo import run_demo  # Imports SciPy, which --help should not wait for.
 
     result = run_demo(options.out, options.backend)
     if options.json:

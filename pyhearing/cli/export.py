@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from pyhearing.cli.fitting_options import add_fitting_options, fitting_from
+from pyhearing.export import export
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,8 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from pyhearing.export import export
-
     declarations = export(options.folder, options.model, fitting_from(options))
     print(f"Compile every .c under {options.folder / 'src'} as C99, with -I {options.folder / 'include'}")
     if declarations:

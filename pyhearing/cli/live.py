@@ -8,9 +8,11 @@ from typing import Any
 
 from pyhearing.cli.enhancer_options import add_enhancer_options, enhancer_options
 from pyhearing.cli.options import add_json_option
-from pyhearing.live import DEFAULT_BLOCK_MS, Live, list_devices
+from pyhearing.live import DEFAULT_BLOCK_MS, Live
+from pyhearing.live.devices import list_devices
 
 _DIAL_STEP_DEG = 15
+_PASSED_ON = ("input_device", "output_device", "channels", "rate", "block_ms", "buffer_ms", "output_db_spl")
 
 
 def _device(text: str) -> int | str:
@@ -71,16 +73,7 @@ def run(options: argparse.Namespace) -> None:
         devices = list_devices()
         print(json.dumps({"devices": devices}) if options.json else _device_table(devices))
         return
-    passed_on = (
-        "input_device",
-        "output_device",
-        "channels",
-        "rate",
-        "block_ms",
-        "buffer_ms",
-        "output_db_spl",
-    )
-    live = Live(**{name: getattr(options, name) for name in passed_on}, **enhancer_options(options))
+    live = Live(**{name: getattr(options, name) for name in _PASSED_ON}, **enhancer_options(options))
     is_terminal, has_started = sys.stderr.isatty(), False
 
     def show(report: dict[str, Any]) -> None:

@@ -113,3 +113,8 @@ def as_fitting(audiogram: str | Path | Fitting | None) -> Fitting | None:
             f"audiogram must be a CSV file or a pyhearing.Fitting, not {type(audiogram).__name__}"
         )
     return audiogram
+
+
+def output_channels(fitting: Fitting | None) -> int:
+    """One for each ear with a fitting, and otherwise mono."""
+    return c.PH_EARS if fitting else 1

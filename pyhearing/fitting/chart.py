@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from pyhearing.files.pictures import picture
 from pyhearing.fitting import REPORTED_HZ, Fitting
 from pyhearing.fitting.audiogram import EARS
-from pyhearing.pictures import picture
 
 _LEVEL_STYLES = {40: ":", 50: "--", 65: "-", 80: "-."}
 _EAR_STYLES = {"left": ("tab:blue", "x"), "right": ("tab:red", "o")}  # As audiologists draw them.

@@ -12,7 +12,7 @@ import numpy as np
 
 from pyhearing.amplifier import Amplifier, OutputLimiter
 from pyhearing.constants import PH_AMPLIFIER_HOP
-from pyhearing.fitting import Fitting
+from pyhearing.fitting import Fitting, output_channels
 from pyhearing.interpolation import Interpolator
 from pyhearing.link.codecs import open_codec
 from pyhearing.link.plan import Plan
@@ -73,7 +73,7 @@ class _Ear:
     """The aid's samples, played by its own clock, as a recorder on the phone's clock would take them down."""
 
     def __init__(self, aid_rate: float, fitting: Fitting | None, backend: str) -> None:
-        self._aid_rate, self._sound = aid_rate, Interpolator(2 if fitting else 1)
+        self._aid_rate, self._sound = aid_rate, Interpolator(output_channels(fitting))
         self._limiter = OutputLimiter(fitting, backend)
         self._recorded = 0
 
@@ -94,7 +94,7 @@ class RadioPath:
         self._codec = open_codec(plan.radio.codec, plan.packet)
         self._corrector = _DriftCorrector(plan.packet)
         self._amplifier, self._faultless = Amplifier(fitting, backend), Amplifier(fitting, backend)
-        self._channels = 2 if fitting else 1
+        self._channels = output_channels(fitting)
         self._ear = _Ear(plan.aid_rate, fitting, backend) if plan.aid_rate != 1 else None
 
     def _received(self, frames: np.ndarray) -> np.ndarray:

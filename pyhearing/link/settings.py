@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 from typing import Any, NamedTuple
 
 from pyhearing.errors import InputError
-from pyhearing.options import number_in, one_of
+from pyhearing.options import number_in, one_of, whole_number_in
 
 
 class Radio(NamedTuple):
@@ -30,11 +30,6 @@ LINKS = ("on-aid", *RADIOS)
 PROCESSORS_MHZ = {"cortex-m4": 128, "cortex-m33": 128, "cortex-m55": 250, "aarch64": 2000}
 MAX_BUFFER_MS = 1000
 _RADIO_ONLY = ("packet_ms", "buffer_ms", "presentation_ms", "loss", "burst_loss", "drift_ppm")
-
-
-def _whole_number_in(name: str, value: Any, low: int, high: int, unit: str = "") -> None:
-    if not number_in(name, value, low, high, unit).is_integer():
-        raise InputError(f"{name} must be a whole number, not {value}")
 
 
 @dataclass(frozen=True)
@@ -69,9 +64,9 @@ class Settings:
         number_in("jitter", self.jitter_ms, 0, 1000, "ms")
         number_in("drift", self.drift_ppm, -1000, 1000, "ppm")
         number_in("the converter delay", self.converter_ms, 0, 5, "ms")
-        _whole_number_in("the seed", self.seed, 0, 2**63)
+        whole_number_in("the seed", self.seed, 0, 2**63)
         if self.block is not None:
-            _whole_number_in("the block", self.block, 1, 4096, "samples")
+            whole_number_in("the block", self.block, 1, 4096, "samples")
         if self.processor is not None:
             one_of("processor", self.processor, PROCESSORS_MHZ)
         if self.cpu_mhz is not None:

@@ -11,22 +11,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pyhearing import constants as c
-from pyhearing import files
 from pyhearing.amplifier import OutputLimiter
 from pyhearing.enhancer import Enhancer
-from pyhearing.enhancing import LOSSY_MARGIN_DB
 from pyhearing.errors import InputError
-from pyhearing.fitting import as_fitting
-from pyhearing.link.drawing import FIGURE_INCHES, draw_run
+from pyhearing.files import replacing, writing
+from pyhearing.files.pictures import picture
+from pyhearing.files.reading import with_progress
+from pyhearing.fitting import as_fitting, output_channels
 from pyhearing.link.meter import AudioMeter, Tally
 from pyhearing.link.paths import AidPath, RadioPath
 from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan, fixed_look_deg
+from pyhearing.link.plot import SIZE_INCHES, draw_run
 from pyhearing.link.schedule import slots
 from pyhearing.link.settings import Settings
 from pyhearing.link.sounds import file_sound, looped, scene_sound
 from pyhearing.link.sweep import smallest_buffer
 from pyhearing.options import DEFAULT_SPACING_M, number_in
-from pyhearing.pictures import picture
 from pyhearing.samples import check_audio, check_rate, core_blocks, from_core, split, to_core, widen
 
 _MAX_SECONDS = 7 * 24 * 3600
@@ -52,14 +52,15 @@ class _Run:
             if settings.radio
             else AidPath(self.plan, watched)
         )
-        self.channels = c.PH_EARS if self.fitting else 1
+        self.channels = output_channels(self.fitting)
         self._to_skip = self.plan.head_start
         self._frames = self._given = 0
 
     def _step(self, pair: np.ndarray, is_tail: bool = False) -> np.ndarray:
         voice = self.stream.process_core(widen(pair))[self._to_skip :]
         self._to_skip -= len(pair) - len(voice)
-        faultless, heard = self._path.carry(from_core(voice if voice.ndim == 2 else voice[:, None], float))
+        voice = voice.reshape(-1, output_channels(self.stream.fitting))
+        faultless, heard = self._path.carry(from_core(voice, float))
         self._frames += 0 if is_tail else len(pair)
         heard = heard[: self._frames + self.plan.latency - self._given]
         self._given += len(heard)
@@ -119,8 +120,8 @@ class _Run:
         } | swept
 
 
-def simulate(audio: ArrayLike, rate: float, link: str = Settings.link, **options: Any) -> Simulation:
-    """What the wearer hears of `audio` `(frames, 2)`, in its dtype, and the report.
+def simulate(x: ArrayLike, rate: float, link: str = Settings.link, **options: Any) -> Simulation:
+    """What the wearer hears of `x`, which is `(frames, 2)`, in its dtype, and the report.
 
     >>> noise = np.random.default_rng(0).normal(0, 0.03, (16000, 2))
     >>> simulate(noise, 16000, "le-audio", loss=0.1, seed=1).report["missed_deadlines"]
@@ -128,18 +129,12 @@ def simulate(audio: ArrayLike, rate: float, link: str = Settings.link, **options
 
     Takes the fields of `Settings` and the options of `Enhancer`.
     """
-    pair, rate = check_audio(audio, 2), check_rate(rate)
+    pair, rate = check_audio(x, 2), check_rate(rate)
     run = _Run(options | {"link": link})
     heard = np.concatenate(
         [from_core(block, pair.dtype) for block in run.heard(core_blocks(split(pair), rate))]
     )
     return Simulation(heard if run.fitting else heard[:, 0], run.report())
-
-
-def _write(path: Path, heard: Iterator[np.ndarray], run: _Run, frames: int, subtype: str) -> None:
-    if files.audio_format(path) in files.LOSSY_FORMATS:
-        heard = map(OutputLimiter(run.fitting, run.stream.backend, LOSSY_MARGIN_DB).process_core, heard)
-    files.write_audio(path, heard, c.PH_RATE_HZ, (frames + run.plan.latency, run.channels), subtype)
 
 
 def simulate_file(
@@ -166,22 +161,24 @@ def simulate_file(
         raise InputError("--channels needs an input file")
     if sweep and not run.plan.radio:
         raise InputError("the sweep is over a radio's receive buffer: choose the link asha or le-audio")
-    if out is not None:
-        files.audio_format(out)
+    margin_db = 0 if out is None else writing.margin_db(out)
     inputs = source, *run.stream.input_files, run.fitting.path if run.fitting else None
     with contextlib.ExitStack() as stack:
-        temporary = None if out is None else stack.enter_context(files.replacing(out, *inputs))
+        temporary = None if out is None else stack.enter_context(replacing(out, *inputs))
         figure = (
-            None if plot is None else stack.enter_context(picture(plot, *inputs, size_inches=FIGURE_INCHES))
+            None if plot is None else stack.enter_context(picture(plot, *inputs, size_inches=SIZE_INCHES))
         )
         look_deg = fixed_look_deg(run.stream, run.spacing_m)
         sound = scene_sound(look_deg, run.spacing_m) if source is None else file_sound(source, channels)
         frames = sound.frames if seconds is None else round(seconds * sound.rate)
         blocks = sound.open() if seconds is None else looped(sound, frames)
-        blocks = files.with_progress(blocks, frames, "simulating") if progress else blocks
+        blocks = with_progress(blocks, frames, "simulating") if progress else blocks
         heard = run.heard(core_blocks(blocks, sound.rate))
         if temporary:
-            _write(temporary, heard, run, frames * c.PH_RATE_HZ // sound.rate, sound.subtype)
+            if margin_db:
+                heard = map(OutputLimiter(run.fitting, run.stream.backend, margin_db).process_core, heard)
+            shape = frames * c.PH_RATE_HZ // sound.rate + run.plan.latency, run.channels
+            writing.write_audio(temporary, heard, c.PH_RATE_HZ, shape, sound.subtype)
         else:
             deque(heard, maxlen=0)
         report = run.report(sweep)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhearing.constants import PH_RATE_HZ
-from pyhearing.files import AudioReader
+from pyhearing.files.reading import AudioReader
 from pyhearing.samples import split
 
 _SCENE_SECONDS, _SCENE_ANGLE_DEG = 12, 50
@@ -31,7 +31,7 @@ def file_sound(path: str | Path, channels: Sequence[int] | None) -> Sound:
 
 def scene_sound(look_deg: float | None, spacing_m: float) -> Sound:
     """The demo's workshop, with the talker where the enhancer will look."""
-    from pyhearing.scenes.workshop import workshop_scene
+    from pyhearing.scenes.workshop import workshop_scene  # Imports SciPy.
 
     angle_deg = _SCENE_ANGLE_DEG if look_deg is None else look_deg
     mixture = workshop_scene([angle_deg], _SCENE_SECONDS, spacing_m)[0].mixture

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from pyhearing.locate_plot import SIZE_INCHES, draw_survey
+from pyhearing.files.pictures import picture
 from pyhearing.locating import Locator
-from pyhearing.pictures import picture
+from pyhearing.locating.plot import SIZE_INCHES, draw_survey
 from pyhearing.scenes import vector_sensor as scenes
 from quantize.recipe import Data
 

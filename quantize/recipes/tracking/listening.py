@@ -6,8 +6,8 @@ import soundfile
 
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.options import DEFAULT_SPACING_M
-from pyhearing.track_plot import plotted
 from pyhearing.tracking import track
+from pyhearing.tracking.plot import plotted
 from quantize.recipe import Data
 from quantize.recipes.tracking.scenes import scene_maker
 

@@ -8,7 +8,7 @@ from pyhearing.constants import PH_RATE_HZ
 from pyhearing.link.meter import Tally
 from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan
 
-FIGURE_INCHES = (9, 7)
+SIZE_INCHES = (9, 7)
 _COLOURS = {"measured": "#009E73", "setting": "#0072B2", "specification": "#E69F00", "assumed": "#999999"}
 _FAULT_COLOUR = "#D55E00"
 

@@ -15,7 +15,7 @@ from pyhearing import constants as c
 from pyhearing import samples
 from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
-from pyhearing.files import AudioReader
+from pyhearing.files.reading import AudioReader
 from pyhearing.model import Model, load_model, shipped_model
 from pyhearing.options import DEFAULT_SPACING_M, one_of, spacing_um
 
@@ -68,7 +68,8 @@ class Tracker:
         backend: str | None = None,
     ) -> None:
         self._settings = method, tracker_model(method, model), spacing_um(spacing)
-        self.backend = choose_backend(backend)
+        self.method, self.backend = method, choose_backend(backend)
+        self.input_files = (model,)  # What an output must not overwrite.
         self.reset()
 
     def reset(self) -> None:

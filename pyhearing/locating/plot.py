@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from pyhearing import kde, sphere
-from pyhearing.locating import Survey
+from pyhearing import sphere
+from pyhearing.locating import kde
+from pyhearing.locating.survey import Survey
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

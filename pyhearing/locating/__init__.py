@@ -4,11 +4,10 @@
 ...     print(talker.azimuth, talker.elevation, talker.weight)
 """
 
+import contextlib
 import logging
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,11 +16,14 @@ from pyhearing import constants as c
 from pyhearing import samples
 from pyhearing.backends import backend_module, choose_backend
 from pyhearing.errors import InputError
-from pyhearing.files import AudioReader
+from pyhearing.files.pictures import picture
+from pyhearing.files.reading import AudioReader
 from pyhearing.layouts import check_layout
+from pyhearing.locating.paper import PaperLocator
+from pyhearing.locating.plot import SIZE_INCHES, SIZE_WITH_TIME_INCHES, draw_survey
+from pyhearing.locating.survey import Interval, Survey, Talker
 from pyhearing.model import Model, load_model, shipped_model
-from pyhearing.options import number_in, one_of
-from pyhearing.paper_locator import PaperLocator
+from pyhearing.options import number_in, one_of, whole_number_in
 from pyhearing.reference.direction_map import centroids
 
 METHODS = ("compact", "isdr", "lrss", "dnn", "dnn-svm")
@@ -43,25 +45,6 @@ _SHAPES = {
 _INTERVALS_S = (0.25, 86400)
 
 
-class Talker(NamedTuple):
-    azimuth: float  # degrees anticlockwise from the front, -180 to 180
-    elevation: float  # degrees up from the horizon
-    weight: float  # this talker's share among those found
-
-
-class Interval(NamedTuple):
-    start: float  # seconds
-    end: float
-    talkers: list[Talker]
-
-
-class Survey(NamedTuple):
-    talkers: list[Talker]  # of the whole recording
-    intervals: list[Interval]
-    directions: np.ndarray  # the direction map: (cells, 3) unit vectors,
-    weights: np.ndarray  # and the weight of each
-
-
 def locator_model(method: str, path: str | Path | None = None) -> Model | None:
     """The model in `path`, or the shipped one. None for a method that has no network."""
     if (kind := _MODELS.get(one_of("method", method, METHODS))) is None:
@@ -74,17 +57,7 @@ def locator_model(method: str, path: str | Path | None = None) -> Model | None:
 
 
 def _check_count(talkers: int | None) -> int | None:
-    if talkers is None:
-        return None
-    if (
-        isinstance(talkers, bool)
-        or not isinstance(talkers, Integral)
-        or not 1 <= talkers <= c.PH_LOCATOR_MAX_TALKERS
-    ):
-        raise InputError(
-            f"talkers must be a whole number from 1 to {c.PH_LOCATOR_MAX_TALKERS}, not {talkers!r}"
-        )
-    return int(talkers)
+    return None if talkers is None else whole_number_in("talkers", talkers, 1, c.PH_LOCATOR_MAX_TALKERS)
 
 
 class _CompactLocator:
@@ -121,10 +94,10 @@ class Locator:
         self.reset()
 
     def reset(self) -> None:
-        is_compact = self.method == DEFAULT_METHOD
-        self._engine = (
-            _CompactLocator(*self._settings) if is_compact else PaperLocator(self.method, *self._settings)
-        )
+        if self.method == "compact":
+            self._engine: _CompactLocator | PaperLocator = _CompactLocator(*self._settings)
+        else:
+            self._engine = PaperLocator(self.method, *self._settings)
 
     def process(self, block: ArrayLike) -> None:
         """Take a `(frames, 4)` block of any length."""
@@ -150,11 +123,8 @@ class Locator:
         Intervals count their own talkers, up to `talkers`.
         """
         count = _check_count(talkers)
-        length = (
-            None
-            if every is None
-            else round(number_in("every", every, *_INTERVALS_S, "s") * c.PH_LOCATOR_RATE_HZ)
-        )
+        every_s = 0 if every is None else number_in("every", every, *_INTERVALS_S, "s")
+        length = round(every_s * c.PH_LOCATOR_RATE_HZ)
         engine, intervals, start = self._engine, [], 0.0
         total = np.zeros_like(engine.sums)
         for end in self._feed(samples.core_blocks(blocks, rate, c.PH_LOCATOR_RATE_HZ), length):
@@ -168,8 +138,8 @@ class Locator:
             start = end
         return Survey(self._fit(total, count), intervals, *engine.directions(total))
 
-    def _feed(self, blocks: Iterable[np.ndarray], length: int | None) -> Iterator[float]:
-        """Process `blocks`, and yield the time each `length` frames and at the end."""
+    def _feed(self, blocks: Iterable[np.ndarray], length: int) -> Iterator[float]:
+        """Process `blocks`, and yield the time each `length` frames (0: never) and at the end."""
         done = 0
         for block in blocks:
             while len(block):
@@ -211,9 +181,20 @@ def locate_file(
     backend: str | None = None,
     every: float | None = None,
     progress: bool = False,
+    plot: str | Path | None = None,
 ) -> Survey:
-    """`Locator.survey` of a file of any length. A B-format WAV (.amb) names its own layout."""
-    with AudioReader(path, wanted=c.PH_LOCATOR_CHANNELS, progress=progress) as reader:
+    """`Locator.survey` of a file of any length. A B-format WAV (.amb) names its own layout.
+
+    plot: where to draw the direction map.
+    """
+    size_inches = SIZE_WITH_TIME_INCHES if every else SIZE_INCHES
+    drawing = (
+        contextlib.nullcontext() if plot is None else picture(plot, path, model, size_inches=size_inches)
+    )
+    with drawing as figure, AudioReader(path, wanted=c.PH_LOCATOR_CHANNELS, progress=progress) as reader:
         if reader.is_b_format and (layout := layout or "fuma") != "fuma":
             logging.getLogger(__name__).warning("%s says it is fuma, but is read as %s", path, layout)
-        return Locator(layout, method, model, backend).survey(reader.blocks(), reader.rate, talkers, every)
+        survey = Locator(layout, method, model, backend).survey(reader.blocks(), reader.rate, talkers, every)
+        if figure:
+            draw_survey(figure, survey)
+    return survey

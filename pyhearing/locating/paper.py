@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing import kde, sphere
+from pyhearing import sphere
 from pyhearing.backends import backend_module
+from pyhearing.locating import kde
 from pyhearing.model import Model
 from pyhearing.reference.direction_map import cell_sums, cells_of
 
@@ -51,7 +52,7 @@ class PaperLocator:
         if self._method in _HEADS:
             return Points(masks * (masks > self._threshold) / 2**c.PH_SIGMOID_BITS, ratios)
 
-        from pyhearing import point_selection
+        from pyhearing.locating import point_selection  # Imports SciPy.
 
         new = (
             np.ldexp(words.astype(np.float32), exponents[:, None])

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from pyhearing.pictures import picture
+from pyhearing.files.pictures import picture
 from pyhearing.tracking import Frame
 
 _MOST_FRAMES = 20_000
 
 
 def plotted(
-    frames: Iterable[Frame], path: Path, *inputs: Path | None, truth_deg: np.ndarray | None = None
+    frames: Iterable[Frame], path: Path, *inputs: str | Path | None, truth_deg: np.ndarray | None = None
 ) -> Generator[Frame, None, None]:
     """Pass `frames` on, and draw them when they end. `truth_deg` has one angle for each.
 

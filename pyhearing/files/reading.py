@@ -1,10 +1,9 @@
-"""Audio files read in blocks, and outputs that appear whole or not at all."""
+"""Audio files read in blocks, whatever their length and encoding."""
 
 import contextlib
 import logging
 import os
 import re
-import shutil
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -14,17 +13,10 @@ import numpy as np
 import soundfile
 
 from pyhearing.errors import InputError
-from pyhearing.samples import BLOCK_FRAMES, check_rate, from_core
+from pyhearing.samples import BLOCK_FRAMES, check_rate
 
 # The narrowest array type that holds each encoding whole. All others are read as float32.
-_DTYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
-_LOSSLESS_SUBTYPES = ("PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE")
-LOSSY_FORMATS = ("OGG", "MP3")
-_FORMATS = {".aif": "AIFF"} | {
-    f".{name.lower()}": name for name in ("WAV", "RF64", "W64", "FLAC", "AIFF", "CAF", *LOSSY_FORMATS)
-}
-_RIFF_LIMIT_BYTES = 2**32 - 2**20
-_MAX_VORBIS_RATE_HZ = 200_000  # Above it the encoder crashes.
+DTYPES = {"PCM_16": "int16", "PCM_24": "int32", "PCM_32": "int32", "DOUBLE": "float64"}
 _BLOCK_SAMPLES = 8 * BLOCK_FRAMES
 _UNKNOWN_FRAMES = 2**63 - 1
 _SFC_WAVEX_GET_AMBISONIC, _SF_AMBISONIC_B_FORMAT = 0x1201, 0x41
@@ -82,7 +74,7 @@ class AudioReader:
             on_error.enter_context(self.sound)
             self.rate = check_rate(self.sound.samplerate)
             self._channels = self._check_channels(channels, wanted)
-            self.dtype = np.dtype(_DTYPES.get(self.sound.subtype, "float32"))
+            self.dtype = np.dtype(DTYPES.get(self.sound.subtype, "float32"))
             self.frames: int = self.sound.frames
             if self.frames == _UNKNOWN_FRAMES and self.path.is_file():
                 with _ForwardFile(os.fsencode(self.path)) as once_more:
@@ -137,72 +129,3 @@ class AudioReader:
             logging.getLogger(__name__).warning(
                 "%s is cut off: used its %.1f s", self.path, frames_read / self.rate
             )
-
-
-@contextlib.contextmanager
-def replacing(path: str | Path, *inputs: str | Path | None) -> Iterator[Path]:
-    """A temporary file with the suffix of `path`, which takes its place only if the block succeeds."""
-    target = Path(path).resolve()
-    if target.exists():
-        if any(source and Path(source).exists() and target.samefile(source) for source in inputs):
-            raise InputError(f"the output {path} is the same file as the input: choose another name")
-        if not target.is_file() or not os.access(target, os.W_OK):
-            raise InputError(f"cannot write {path}: it is a folder, a device or read-only")
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: the folder {Path(path).parent} does not exist")
-    temporary = target.with_name(f".partial-{os.urandom(6).hex()}{Path(path).suffix}")
-    try:
-        temporary.touch(exist_ok=False)
-        yield temporary
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from error
-    finally:
-        with contextlib.suppress(OSError):
-            temporary.unlink()
-
-
-def audio_format(path: str | Path) -> str:
-    """The container that the name of an output file asks for."""
-    if (suffix := Path(path).suffix.lower()) not in _FORMATS:
-        raise InputError(f"cannot tell the format of {path}: end its name in {', '.join(sorted(_FORMATS))}")
-    return _FORMATS[suffix]
-
-
-def write_audio(
-    path: Path, blocks: Iterable[np.ndarray], rate: int, shape: tuple[int, int], subtype: str = "PCM_16"
-) -> None:
-    """Write core samples that add up to about `shape`, in `subtype` or the nearest that the container has.
-
-    Call it inside `replacing`, which turns its OSError into a message.
-    """
-    container = audio_format(path)
-    choices = (subtype if subtype in _LOSSLESS_SUBTYPES else "PCM_16", "PCM_24")
-    encoding = next((choice for choice in choices if soundfile.check_format(container, choice)), None)
-    dtype = np.dtype(_DTYPES.get(encoding or "", "float32"))
-    if shape[0] * shape[1] * dtype.itemsize > _RIFF_LIMIT_BYTES:
-        if container == "AIFF":
-            raise OSError("AIFF holds 4 GB at most: write .wav or .flac")
-        container = "RF64" if container == "WAV" else container
-    if container == "OGG" and rate > _MAX_VORBIS_RATE_HZ:
-        raise OSError(f"OGG cannot hold {rate} Hz")
-    try:
-        sound = soundfile.SoundFile(os.fsencode(path), "w", rate, shape[1], encoding, format=container)
-    except soundfile.LibsndfileError as error:
-        raise OSError(f"the disk is full, or {container} cannot hold {rate} Hz") from error
-    frames_written = 0
-    try:
-        with sound:
-            for block in blocks:
-                sound.write(from_core(block, dtype))
-                frames_written += len(block)
-        # Encoders flush on closing, where libsndfile reports no error: read the last frame back.
-        with soundfile.SoundFile(os.fsencode(path)) as written:
-            written.seek(max(frames_written - 1, 0))
-            is_whole = len(written.read()) >= min(frames_written, 1)
-    except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts that every frame was written.
-        is_whole = False
-    if not is_whole:
-        raise OSError("the disk is full, or the file is too large for it")
