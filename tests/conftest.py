@@ -4,6 +4,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+import soundfile
 from hypothesis import HealthCheck, settings
 
 ROOT = Path(__file__).parents[1]
@@ -23,12 +24,23 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+_LC3_CASES = ("le-audio", "LC3")
+
+
+def _needs_lc3(item):
+    cases = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    return item.get_closest_marker("lc3") or any(
+        isinstance(case, str) and case in _LC3_CASES for case in cases
+    )
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
         if "native" in item.fixturenames:
             item.add_marker("core")
+        if find_spec("lc3") is None and _needs_lc3(item):
+            item.add_marker(pytest.mark.skip("lc3py has no wheel for this machine"))
 
 
 @pytest.fixture(scope="session")
@@ -65,3 +77,11 @@ def still_scene():
     from pyhearing.scenes.workshop import workshop_scene
 
     return workshop_scene(angles_deg=[50], seconds=8)[0]
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch, pair):
+    """A new working folder, with the test module's own `pair` as in.wav."""
+    monkeypatch.chdir(tmp_path)
+    soundfile.write("in.wav", pair, 16000)
+    return tmp_path

@@ -22,13 +22,6 @@ def pair(still_scene):
     return np.round(still_scene.mixture[:48000] * 32768).astype(np.int16)
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch, pair):
-    monkeypatch.chdir(tmp_path)
-    soundfile.write("in.wav", pair, 16000)
-    return tmp_path
-
-
 def test_json_is_the_only_thing_on_standard_output(folder, pair, capsys):
     assert main(["enhance", "in.wav", "out.wav", "--method", "iva", "--look", "50", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)

@@ -14,7 +14,6 @@ from pyhearing.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/*.md")])
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # These need a sound device or a training run, or are tested by themselves.
 NOT_HERE = re.compile(r"pyhearing (live|demo)|--model|--sweep")
 
@@ -34,7 +33,13 @@ def users_folder(tmp_path, monkeypatch, still_scene):
     Path("ears.csv").write_text(blocks(ROOT / "docs" / "fitting.md", "csv")[0])
 
 
-@each_page
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, id=page.name, marks=[pytest.mark.lc3] * ("le-audio" in page.read_text()))
+        for page in PAGES
+    ],
+)
 def test_commands_and_python_examples_run(page, users_folder):
     for line in "".join(blocks(page, "sh")).replace("\\\n", "").splitlines():
         if line.startswith("pyhearing ") and not NOT_HERE.search(line):
@@ -51,7 +56,7 @@ def test_the_porting_example_compiles(tmp_path):
     assert "ph_enhancer_init" in call(["nm", "-u", "example.o"], tmp_path)
 
 
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / name if name else page

@@ -23,7 +23,7 @@ from tests.sensor_signals import plane_wave
 PROGRAM = [sys.executable, "-m", "pyhearing"]
 COMMANDS = {
     "enhance": "enhance {IN} {OUT}.wav --look 50",
-    "simulate": "simulate {IN} --out {OUT}.wav --look 50",
+    "simulate": "simulate {IN} --link asha --out {OUT}.wav --look 50",
     "track": "track {IN}",
     "locate": "locate {IN} --layout avs --talkers 1",
 }
@@ -143,17 +143,19 @@ def test_a_bad_file_gets_one_line_and_changes_nothing(name, audio, capfd):
             (line.format(out), cause)
             for line in (
                 "enhance in.wav {}.wav",
-                "simulate in.wav --out {}.wav",
-                "simulate in.wav --plot {}.png",
+                "simulate in.wav --link asha --out {}.wav",
+                "simulate in.wav --link asha --plot {}.png",
             )
             for out, cause in {"link": "same file", "nowhere/out": "does not exist"}.items()
         ),
         ("enhance in.wav in.wav", "same file"),
         ("enhance in.wav ears.wav --audiogram ears.wav", "same file"),
         ("enhance in.wav model.wav --tracker-model model.wav", "same file"),
-        ("simulate in.wav --out ears.wav --audiogram ears.wav", "same file"),
-        ("simulate in.wav --out ears.wav --audiogram ears.wav --link on-aid", "same file"),
-        ("simulate in.wav --out model.wav --tracker-model model.wav", "same file"),
+        ("simulate in.wav --link asha --out ears.wav --audiogram ears.wav", "same file"),
+        ("simulate in.wav --link on-aid --out ears.wav --audiogram ears.wav", "same file"),
+        ("simulate in.wav --link asha --out model.wav --tracker-model model.wav", "same file"),
+        ("simulate in.wav --link asha --plot ears.png --audiogram ears.png", "same file"),
+        ("track in.wav --plot model.png --model model.png", "same file"),
         ("track in.wav --plot link.png", "same file"),
         ("track in.wav --plot nowhere/a.png", "does not exist"),
         ("locate in.wav --layout avs --plot link.png", "same file"),
@@ -187,7 +189,7 @@ def test_a_bad_output_audiogram_or_model_gets_one_line_and_changes_nothing(audio
     for suffix in ("wav", "png"):
         Path(f"link.{suffix}").symlink_to("in.wav")
         Path(f"ears.{suffix}").write_text(EARS)
-    Path("model.wav").write_bytes((MODELS_DIR / "steered.safetensors").read_bytes())
+        Path(f"model.{suffix}").write_bytes((MODELS_DIR / "steered.safetensors").read_bytes())
     Path("empty").touch()
     Path("big").write_text(EARS + " " * 2**20)
     soundfile.write("fast.wav", audio, 384000)
@@ -198,7 +200,7 @@ def test_a_bad_output_audiogram_or_model_gets_one_line_and_changes_nothing(audio
     ("name", "arguments"),
     [
         *(("enhance", f"enhance in.wav out.{suffix}") for suffix in ("wav", "flac", "ogg")),
-        ("simulate", "simulate in.wav --out out.wav"),
+        ("simulate", "simulate in.wav --link asha --out out.wav"),
         ("track", "track in.wav --plot a.png"),
         ("locate", "locate in.wav --layout avs --plot a.svg"),
         ("enhance", "fit ears.csv --plot a.pdf"),

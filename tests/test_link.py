@@ -34,13 +34,6 @@ def pair(still_scene):
     return np.round(still_scene.mixture[:40000] * 32768).astype(np.int16)
 
 
-@pytest.fixture
-def folder(tmp_path, monkeypatch, pair):
-    monkeypatch.chdir(tmp_path)
-    soundfile.write("in.wav", pair, 16000)
-    return tmp_path
-
-
 def lag_ms(heard, sound):
     return (np.argmax(correlate(heard.astype(float), sound.astype(float))) - len(sound) + 1) / 16
 
@@ -57,9 +50,8 @@ def lag_ms(heard, sound):
 def test_the_stages_add_up_to_the_lag_of_what_is_heard(pair, link, settings):
     heard, report = simulate(pair, 16000, link, **settings)
     assert report["latency_ms"] == pytest.approx(lag_ms(heard, pair[:, 0]), abs=0.07)
-    assert report["latency_ms"] == pytest.approx(
-        sum(report["stages"].values()), abs=0.13
-    )  # Drift stretches the buffer.
+    # Drift stretches the buffer.
+    assert report["latency_ms"] == pytest.approx(sum(report["stages"].values()), abs=0.13)
     assert report["lost_packets"] == report["missed_deadlines"] == report["underruns"] == 0
     assert report["estoi"] > 0.9
     assert len(heard) == len(pair) + 16 * sum(report["stages"].values())
@@ -146,6 +138,7 @@ def test_a_seed_repeats_a_run(pair, link):
     assert not np.array_equal(first.heard, other.heard)
 
 
+@pytest.mark.lc3
 def test_drift_is_resampled_away(pair):
     steady, drifting = (simulate(pair, 16000, "le-audio", drift_ppm=ppm).heard[-12000:] for ppm in (0, 300))
     assert si_sdr_db(drifting, steady) > 20  # Uncorrected, they would be 10 samples apart by now.
@@ -220,6 +213,7 @@ def test_a_dead_link_is_silent(pair):
     assert report["latency_ms"] is None
 
 
+@pytest.mark.lc3
 def test_latency_is_found_with_a_dead_first_microphone(pair):
     report = simulate(pair * np.int16([0, 1]), 16000, "le-audio").report
     assert report["latency_ms"] == sum(report["stages"].values())
@@ -251,6 +245,7 @@ def test_memory_does_not_grow_with_the_run(folder, monkeypatch):
     assert peaks[1] < peaks[0] + 400_000  # 30 s of float32 would be 1.9 MB.
 
 
+@pytest.mark.lc3
 def test_the_command_writes_what_is_heard_at_16_khz(folder, pair, capsys):
     wide = soxr.resample(pair, 16000, 44100)
     soundfile.write("wide.wav", np.column_stack([wide[:, 0], 0 * wide[:, 0], wide[:, 1]]), 44100)
@@ -266,6 +261,7 @@ def test_the_command_writes_what_is_heard_at_16_khz(folder, pair, capsys):
     assert report["lost_packets"] > 0
 
 
+@pytest.mark.lc3
 def test_the_command_needs_no_input_and_draws(folder, capsys):
     assert main(["simulate", "--seconds", "2", "--loss", "0.1", "--sweep", "--plot", "budget.svg"]) == 0
     assert "Smallest buffer that survives: 20 ms" in capsys.readouterr().out
@@ -284,9 +280,9 @@ def test_settings_that_do_nothing_are_named(pair):
         ("--loss nan", "loss"),
         ("--link on-aid --loss 2", "loss"),
         ("--buffer-ms 5", "buffer"),
-        ("--link asha --packet-ms 20 --buffer-ms 15", "buffer"),
-        ("--link asha --packet-ms 7.5", "packet"),
-        ("--presentation-ms 2", "presentation"),
+        ("--packet-ms 20 --buffer-ms 15", "buffer"),
+        ("--packet-ms 7.5", "packet"),
+        pytest.param("--link le-audio --presentation-ms 2", "presentation", marks=pytest.mark.lc3),
         ("--burst-packets 0.5", "burst"),
         ("--block 0", "block"),
         ("--jitter-ms -1", "jitter"),
@@ -295,25 +291,15 @@ def test_settings_that_do_nothing_are_named(pair):
         ("--seed -1", "seed"),
         ("--seconds 0", "length"),
         ("--link on-aid --sweep", "sweep"),
-        ("--out in.wav", "same file"),
         ("--out out.wav --plot plot.txt", "plot.txt"),
-        ("--out missing/out.wav", "folder"),
     ],
 )
 def test_an_impossible_setting_gets_one_line_that_names_it(folder, capsys, arguments, named):
-    assert main(["simulate", "in.wav", *arguments.split()]) == 2
+    assert main(["simulate", "in.wav", "--link", "asha", *arguments.split()]) == 2
     printed = capsys.readouterr()
     assert (printed.out, printed.err.count("\n")) == ("", 1)
     assert named in printed.err
     assert [path.name for path in folder.iterdir()] == ["in.wav"]
-
-
-@pytest.mark.parametrize(("option", "name"), [("--out", "ears.wav"), ("--plot", "ears.svg")])
-def test_an_output_never_replaces_the_audiogram(folder, capsys, option, name):
-    (folder / name).write_text(text := "frequency,left,right\n500,30,30\n4000,60,50\n")
-    assert main(["simulate", "in.wav", "--link", "asha", "--audiogram", name, option, name]) == 2
-    assert "same file" in capsys.readouterr().err
-    assert (folder / name).read_text() == text
 
 
 def test_a_missing_codec_says_what_to_install(pair, monkeypatch):

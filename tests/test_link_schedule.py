@@ -31,6 +31,7 @@ def tally_of(plan, count=PACKETS):
 
 
 @pytest.mark.parametrize("loss", [0, 0.3, 0.6, 1])
+@pytest.mark.lc3
 def test_le_audio_loses_a_packet_when_three_attempts_fail(stream, loss):
     tally = tally_of(plan_of(stream, "le-audio", loss=loss))
     assert tally.unplayed / PACKETS == pytest.approx(loss**3, rel=0.12)
@@ -38,6 +39,7 @@ def test_le_audio_loses_a_packet_when_three_attempts_fail(stream, loss):
     assert tally.late == tally.missed_deadlines == 0
 
 
+@pytest.mark.lc3
 def test_bursts_have_their_share_and_length(stream):
     tally = tally_of(plan_of(stream, "le-audio", burst_loss=0.05, burst_packets=3), 100_000)
     assert tally.unplayed / tally.slots == pytest.approx(0.05, rel=0.1)
@@ -75,6 +77,7 @@ def test_an_hour_of_drift_drops_nothing_and_keeps_the_latency(stream, link, drif
     assert len(tally.least_spare) <= 1024
 
 
+@pytest.mark.lc3
 def test_the_clock_is_followed_through_heavy_loss(stream):
     plan = plan_of(stream, "le-audio", drift_ppm=1000, burst_loss=0.5, burst_packets=30)
     lengths = np.diff([slot.plays_at for slot in itertools.islice(slots(plan), PACKETS)]) / 160
@@ -99,11 +102,13 @@ def test_deadlines_follow_the_counted_worst_block(stream, link):
     assert slow.missed_deadlines == slow.unplayed > 1500
 
 
+@pytest.mark.lc3
 def test_a_deep_buffer_absorbs_the_phones_jitter(stream):
     assert tally_of(plan_of(stream, "le-audio", jitter_ms=30)).missed_deadlines > 1000
     assert tally_of(plan_of(stream, "asha", jitter_ms=30)).unplayed == 0
 
 
+@pytest.mark.lc3
 def test_the_sweep_ends_at_the_first_buffer_that_survives(stream):
     result = smallest_buffer(Settings("le-audio", loss=0.1), stream, 0.13)
     assert result["sweep"][0]["lost_packets"] == pytest.approx(60_000 * 0.1**3, rel=0.4)

@@ -10,7 +10,6 @@ from pyhearing import InputError, locate, sphere
 from pyhearing.cli import main
 from pyhearing.locating import METHODS, Locator, locate_file
 from pyhearing.model import MODELS_DIR
-from pyhearing.scenes import vector_sensor as scenes
 from pyhearing.scenes.direction_scores import matched_errors
 from tests.sensor_signals import plane_wave, room_scene
 
@@ -140,14 +139,10 @@ def test_a_b_format_file_names_its_layout(tmp_path, caplog):
 
 
 @pytest.mark.parametrize(
-    ("channels", "options", "cause"),
-    [
-        (4, [], "layout"),
-        (4, ["--layout", "avs", "--talkers", "0"], "talkers"),
-    ],
+    ("options", "cause"), [([], "layout"), (["--layout", "avs", "--talkers", "0"], "talkers")]
 )
-def test_command_fails_in_one_line(tmp_path, capsys, channels, options, cause):
-    soundfile.write(path := tmp_path / "in.wav", np.zeros((800, channels)), scenes.RATE_HZ)
+def test_command_fails_in_one_line(tmp_path, capsys, options, cause):
+    soundfile.write(path := tmp_path / "in.wav", np.zeros((800, 4)), 8000)
     assert main(["locate", str(path), *options, "--plot", str(tmp_path / "map.png")]) == 2
     printed = capsys.readouterr()
     assert (printed.out, printed.err.count("\n"), list(tmp_path.iterdir())) == ("", 1, [path])

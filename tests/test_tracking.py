@@ -55,18 +55,18 @@ def test_the_stream_equals_the_function_and_resets():
 
 
 @pytest.mark.parametrize(
-    ("audio", "options", "cause"),
+    ("options", "cause"),
     [
-        (AUDIO, {"method": "music"}, "choose from steered"),
-        (AUDIO, {"spacing": 13}, "spacing"),
-        (AUDIO, {"backend": "gpu"}, "backend"),
-        (AUDIO, {"model": MODELS_DIR / "paper.safetensors"}, "needs a steered model"),
-        (AUDIO, {"method": "gcc", "model": MODELS_DIR / "paper.safetensors"}, "takes no model"),
+        ({"method": "music"}, "choose from steered"),
+        ({"spacing": 13}, "spacing"),
+        ({"backend": "gpu"}, "backend"),
+        ({"model": MODELS_DIR / "paper.safetensors"}, "needs a steered model"),
+        ({"method": "gcc", "model": MODELS_DIR / "paper.safetensors"}, "takes no model"),
     ],
 )
-def test_bad_input_is_named(audio, options, cause):
+def test_bad_input_is_named(options, cause):
     with pytest.raises(ValueError, match=cause):
-        pyhearing.track(audio, 16000, **options)
+        pyhearing.track(AUDIO, 16000, **options)
 
 
 def test_a_model_of_another_shape_is_refused(tmp_path):
@@ -78,11 +78,8 @@ def test_a_model_of_another_shape_is_refused(tmp_path):
 
 
 @pytest.fixture
-def folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
-    soundfile.write("in.wav", AUDIO[:, [1, 1, 0]], 16000)
-    return tmp_path
+def pair():
+    return AUDIO[:, [1, 1, 0]]
 
 
 def test_the_command_prints_json_and_draws(folder, capsys):
