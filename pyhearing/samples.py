@@ -66,9 +66,11 @@ def to_core(audio: np.ndarray) -> np.ndarray:
 
 def widen(samples: np.ndarray) -> np.ndarray:
     """Core samples of either width as int32."""
-    return (
-        np.left_shift(samples, PH_SAMPLE_BITS - 15, dtype=np.int32) if samples.dtype == np.int16 else samples
-    )
+    if samples.dtype != np.int16:
+        return samples
+    wide = samples.astype(np.int32)
+    wide <<= PH_SAMPLE_BITS - 15
+    return wide
 
 
 def from_core(samples: np.ndarray, dtype: DTypeLike) -> np.ndarray:

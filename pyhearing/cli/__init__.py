@@ -1,6 +1,8 @@
 """The `pyhearing` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +23,7 @@ COMMANDS = {
     "export": "write the C core as source for any build system",
 }
 EXIT_BAD_INPUT, EXIT_INTERRUPTED, EXIT_BROKEN_PIPE = 2, 130, 141
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class Parser(argparse.ArgumentParser):
@@ -63,4 +66,8 @@ def _dispatch(arguments: Sequence[str]) -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:
+        # The process is ours. Searching Numba's modules for garbage, on import and on exit, takes 0.4 s.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
     return run_guarded("pyhearing", lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
