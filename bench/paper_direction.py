@@ -16,7 +16,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from bench.data import corpus_parser, load_corpus
-from bench.tracking import show, tracking_rooms
+from bench.tables import show
+from bench.tracking import tracking_rooms
 from pyhearing.constants import PH_PAPER_HIDDEN
 from pyhearing.files.pictures import picture
 from pyhearing.reference import gcc, paper
@@ -148,18 +149,12 @@ def main() -> None:
         "GCC",
         f"at {snrs} dB",
     ]
-    show(
-        "Frames classed right, %",
-        [["machinery", "Published", None, "86.2 ± 0.9", None, 44.1, None], *rows],
-        headers,
-    )
+    published = ["machinery", "Published", None, "86.2 ± 0.9", None, 44.1, None]
+    show("Frames classed right, %", headers, [published, *rows])
     diagonals += [[method, "Published", *shares] for method, shares in _PUBLISHED.items()]
     headers = ["Method", "Rooms and split", *map(str, ANGLES_DEG)]
-    show(
-        "Each angle classed right in machinery, %",
-        sorted(diagonals, key=lambda row: row[0] == "GCC"),
-        headers,
-    )
+    diagonals.sort(key=lambda row: row[0] == "GCC")
+    show("Each angle classed right in machinery, %", headers, diagonals)
     if options.plot:
         _draw(matrices, options.plot)
 

@@ -70,11 +70,8 @@ def jump_scenes(corpus: Corpus, seed: int) -> list[PairScene]:
         sources = corpus.pick_talkers(1, rng)[0], corpus.pick_noise(MACHINE_NOISES, rng)
         speech, noise = (np.tile(source.excerpt(_TURN_FRAMES, rng), 2) for source in sources)
         angles_deg = [start_deg, start_deg + 60][:: rng.choice([1, -1])]
-        scenes.append(
-            moving_scene(room, speech, angles_deg, [(noise, rng.uniform(start_deg + 105, 180), 1.5)], 0, rng)[
-                0
-            ]
-        )
+        machine = noise, rng.uniform(start_deg + 105, 180), 1.5
+        scenes.append(moving_scene(room, speech, angles_deg, [machine], 0, rng)[0])
     return scenes
 
 

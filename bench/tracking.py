@@ -5,19 +5,18 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from tabulate import tabulate
 
 from bench.data import corpus_parser, disk_cache, enhancement_scenes, load_corpus
 from bench.srp_phat import WINDOWS, srp_phat_deg
-from pyhearing.constants import PH_RATE_HZ, PH_TRACKER_HOP
+from bench.tables import show
+from pyhearing.constants import PH_RATE_HZ
 from pyhearing.scenes import tracking as scenes
 from pyhearing.scenes.corpus import Corpus
 from pyhearing.scenes.pair import KINDS, TALKER_DBFS, PairScene, rms
 from pyhearing.scenes.tracking import ANGLES_DEG, SNRS_DB, TOLERANCE_DEG, counted_frames, errors_deg
-from pyhearing.tracking import DEFAULT_TRACKER, TRACKERS, track
+from pyhearing.tracking import DEFAULT_TRACKER, HOPS_PER_S, TRACKERS, track
 from pyhearing.tracking.plot import plotted
 
-HOPS_PER_S = PH_RATE_HZ // PH_TRACKER_HOP
 _ROOMS = 8
 _SPACINGS_M = (0.03, 0.07, 0.2)
 _FLIP_DEG = 20
@@ -62,10 +61,6 @@ def percent_right(errors: np.ndarray) -> float:
     return 100 * float(np.mean(errors[np.isfinite(errors)] <= TOLERANCE_DEG))
 
 
-def show(title: str, rows: Sequence[Sequence[object]], headers: Sequence[str]) -> None:
-    print(f"### {title}\n\n{tabulate(rows, headers, 'github', floatfmt='.1f')}\n", flush=True)
-
-
 def _accuracy(corpus: Corpus, seed: int, with_peer: bool) -> None:
     methods = [*TRACKERS, "float", *(WINDOWS if with_peer else ())]
     by_method: dict[str, list[np.ndarray]] = {method: [] for method in methods}
@@ -81,7 +76,7 @@ def _accuracy(corpus: Corpus, seed: int, with_peer: bool) -> None:
         overall = percent_right(errors), percent_right(errors[:, HOPS_PER_S:])
         rows.append([name, len(errors), *map(percent_right, by_snr), *overall, np.nanmedian(errors)])
     headers = ["Method", "Scenes", *(f"{snr} dB" for snr in SNRS_DB), "All", "After 1 s", "Median error, deg"]
-    show("Frames within 15 degrees on the tracking scenes, %", rows, headers)
+    show("Frames within 15 degrees on the tracking scenes, %", headers, rows)
 
 
 def _spacings(corpus: Corpus, seed: int) -> None:
@@ -90,7 +85,7 @@ def _spacings(corpus: Corpus, seed: int) -> None:
         still = still_scenes(corpus, tracking_rooms(seed, 4, spacing_m), 0, seed)
         errors = np.array([scene_errors(scene, DEFAULT_TRACKER) for scene in still])
         rows.append([round(100 * spacing_m), percent_right(errors), np.nanmedian(errors)])
-    show("Other spacings, at 0 dB", rows, ["Spacing, cm", "Within 15 degrees, %", "Median error, deg"])
+    show("Other spacings, at 0 dB", ["Spacing, cm", "Within 15 degrees, %", "Median error, deg"], rows)
 
 
 def _following_s(scene: PairScene) -> float:
@@ -110,38 +105,26 @@ def _jumps(corpus: Corpus, seed: int) -> None:
             [_following_s(room.scene(corpus, path, "machinery", snr_db, rng)) for room, path in cases]
         )
         rows.append([snr_db, len(times_s), round(1000 * np.median(times_s)), 100 * np.mean(times_s <= 1)])
-    show("Following a jump of 60 degrees", rows, ["SNR, dB", "Jumps", "Median, ms", "Within 1 s, %"])
+    show("Following a jump of 60 degrees", ["SNR, dB", "Jumps", "Median, ms", "Within 1 s, %"], rows)
 
 
 def _speech_flags(corpus: Corpus, seed: int) -> None:
     rng, rooms = np.random.default_rng([seed, 2]), tracking_rooms(seed, _ROOMS)
-    methods, columns = (DEFAULT_TRACKER, "paper"), []
-    for kind in scenes.NOISE_KINDS:
-        noises = [room.noise(corpus, kind, 20 * PH_RATE_HZ, rng) for room in rooms]
-        noises = [noise * 10 ** (TALKER_DBFS / 20) / rms(noise) for noise in noises]
-        columns.append(
-            [[tracked(noise, rooms[0].spacing_m, method)[2] for noise in noises] for method in methods]
-        )
-    still = still_scenes(corpus, rooms[:4], 0, seed)
-    columns.append(
-        [
-            [
-                np.concatenate(
-                    [
-                        tracked(one.mixture, one.spacing_m, method)[2, counted_frames(one.talker)]
-                        for one in still
-                    ]
-                )
-            ]
-            for method in methods
-        ]
-    )
-    rows = [
-        [method, *(100 * np.mean(column[index]) for column in columns)]
-        for index, method in enumerate(methods)
+    noises = [
+        [room.noise(corpus, kind, 20 * PH_RATE_HZ, rng) for room in rooms] for kind in scenes.NOISE_KINDS
     ]
+    still, level, rows = still_scenes(corpus, rooms[:4], 0, seed), 10 ** (TALKER_DBFS / 20), []
+    for method in (DEFAULT_TRACKER, "paper"):
+        alone = [
+            [tracked(noise * level / rms(noise), rooms[0].spacing_m, method)[2] for noise in kind]
+            for kind in noises
+        ]
+        talking = [
+            tracked(one.mixture, one.spacing_m, method)[2, counted_frames(one.talker)] for one in still
+        ]
+        rows.append([method, *(100 * np.concatenate(flags).mean() for flags in [*alone, talking])])
     headers = ["Method", *(f"{kind.capitalize()} alone" for kind in scenes.NOISE_KINDS), "Talker at 0 dB"]
-    show("Frames called speech, %", rows, headers)
+    show("Frames called speech, %", headers, rows)
 
 
 def _holding(corpus: Corpus, seed: int) -> None:
@@ -157,7 +140,7 @@ def _holding(corpus: Corpus, seed: int) -> None:
         flips = np.sum(np.abs(np.diff(settled)) > _FLIP_DEG) / len(chosen)
         rows.append([kind, percent_right(errors), min(map(percent_right, errors)), np.median(errors), flips])
     headers = ["Against", "Within 15 degrees, %", "Worst scene, %", "Median error, deg", "Flips a scene"]
-    show("Holding the talker in the enhancement scenes: every frame from 2 s on", rows, headers)
+    show("Holding the talker in the enhancement scenes: every frame from 2 s on", headers, rows)
 
 
 def _draw(corpus: Corpus, seed: int, path: Path) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from bench.data import corpus_parser, load_corpus
-from bench.tracking import percent_right, show, tracked
+from bench.tables import show
+from bench.tracking import percent_right, tracked
 from pyhearing.constants import PH_MAX_SPACING_UM, PH_RATE_HZ
 from pyhearing.model import load_model
 from pyhearing.scenes.corpus import Corpus
@@ -82,7 +83,7 @@ def main() -> None:
     headers = [
         f"{noise}: {score}" for noise in ("Quiet", "0 dB") for score in ("median error, deg", "within 15, %")
     ]
-    show(f"{options.responses.name}, {len(tested)} scenes", rows, ["Method", *headers])
+    show(f"{options.responses.name}, {len(tested)} scenes", ["Method", *headers], rows)
 
 
 if __name__ == "__main__":

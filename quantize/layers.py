@@ -8,7 +8,6 @@ through the rounding.
 >>> head = Dense(gru, 5, bits=10, wide=True)
 """
 
-from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
 import torch
@@ -250,18 +249,11 @@ class Gru(nn.GRU):
             return _straight_through(exact[0], smooth[0]), _straight_through(exact[1], smooth[1])
 
 
-def _by_table(function: Callable[[Tensor], Tensor], y: Tensor, step: float, smooth: Tensor) -> Tensor:
-    return _straight_through(function((y.detach() / _GATE_STEP).round().int()) * step, smooth)
-
-
 def sigmoid_of(layer: Dense, y: Tensor) -> Tensor:
     """The sigmoid of outputs of `layer`: `ph_sigmoid`'s, while that layer is quantised."""
-    return _by_table(_sigmoid, y, _SIGMOID_STEP, y.sigmoid()) if layer.quantised else y.sigmoid()
-
-
-def tanh_of(layer: Dense, y: Tensor) -> Tensor:
-    """The tanh of outputs of `layer`: `ph_tanh`'s, while that layer is quantised."""
-    return _by_table(_tanh, y, _STATE_STEP, y.tanh()) if layer.quantised else y.tanh()
+    if not layer.quantised:
+        return y.sigmoid()
+    return _straight_through(_sigmoid((y.detach() / _GATE_STEP).round().int()) * _SIGMOID_STEP, y.sigmoid())
 
 
 def layers_of(network: nn.Module) -> dict[str, Dense | Gru]:

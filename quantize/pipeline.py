@@ -16,7 +16,8 @@ from pyhearing.errors import InputError
 from pyhearing.model import load_model
 from pyhearing.options import number_in, spacing_um
 from quantize import report, weights
-from quantize.quantiser import calibrate, layer_errors_db, set_quantised
+from quantize.layers import set_quantised
+from quantize.quantiser import calibrate, layer_errors_db
 from quantize.recipe import Batch, Data, Draw, Recipe
 from quantize.training import Phase, on_device_of, read_checkpoint, seeded, train
 

@@ -11,13 +11,11 @@ from pyhearing.errors import InputError
 from pyhearing.model import Layer, Model
 from quantize.layers import Dense, Gru, layers_of, set_quantised
 
-__all__ = ["calibrate", "check_finite", "layer_errors_db", "set_quantised", "to_model"]
-
 # A unit that calibration barely woke may do more later: it gets at least this share of the usual range.
 _LEAST_SHARE = 0.25
 
 
-def check_finite(network: nn.Module) -> None:
+def _check_finite(network: nn.Module) -> None:
     for name, tensor in network.state_dict().items():
         if not tensor.isfinite().all():
             raise InputError(f"layer {name} holds NaN or infinity")
@@ -40,7 +38,7 @@ def _watching(network: nn.Module, watch: Callable[[str, Tensor], None]) -> Itera
 
 def calibrate(network: nn.Module, run: Callable[[], object]) -> None:
     """Give each output without a fixed format the step that spans what it does in float during `run()`."""
-    check_finite(network)
+    _check_finite(network)
     set_quantised(network, False)
     peaks: dict[str, Tensor] = {}
 
@@ -78,7 +76,7 @@ def to_model(
     network: nn.Module, kind: str, constants: Sequence[int] = (), notes: Mapping[str, str] | None = None
 ) -> Model:
     """The calibrated network as the core runs it. `Layer` proves that no accumulator can overflow."""
-    check_finite(network)
+    _check_finite(network)
     layers = []
     for name, layer in layers_of(network).items():
         if isinstance(layer, Dense) and not (layer.step > 0).all():

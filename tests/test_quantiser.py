@@ -8,8 +8,8 @@ from torch import nn
 from pyhearing import constants as c
 from pyhearing.errors import InputError
 from pyhearing.fallback import layers
-from quantize.layers import Dense, Fixed, Gru, sigmoid_of, tanh_of
-from quantize.quantiser import calibrate, layer_errors_db, set_quantised, to_model
+from quantize.layers import Dense, Fixed, Gru, set_quantised, sigmoid_of
+from quantize.quantiser import calibrate, layer_errors_db, to_model
 
 BANDS, FRAMES = 5, 40
 
@@ -69,9 +69,8 @@ def test_quantised_torch_equals_c(native, isa, with_gradients):
     with torch.set_grad_enabled(with_gradients):
         y = network(x)
     np.testing.assert_array_equal(y.detach() * 2**c.PH_GATE_BITS, in_c)
-    for of, function, bits in [(sigmoid_of, native.lib.ph_sigmoid, 15), (tanh_of, native.lib.ph_tanh, 14)]:
-        function(isa, native.pointer(result := in_c.copy()), in_c.size)
-        np.testing.assert_array_equal(of(network.head, y).detach() * 2**bits, result)
+    native.lib.ph_sigmoid(isa, native.pointer(in_c), in_c.size)
+    np.testing.assert_array_equal(sigmoid_of(network.head, y).detach() * 2**c.PH_SIGMOID_BITS, in_c)
 
 
 def test_quantised_torch_equals_numba():

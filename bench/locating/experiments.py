@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
-from bench.locating.trials import Setup, show
+from bench.locating.trials import Setup
+from bench.tables import show
 from pyhearing import sphere
 from pyhearing.files.pictures import picture
 from pyhearing.locating import locate

@@ -9,7 +9,8 @@ from sklearn.manifold import TSNE
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
-from bench.locating.trials import Setup, show
+from bench.locating.trials import Setup
+from bench.tables import show
 from pyhearing import constants as c
 from pyhearing import samples
 from pyhearing.backends import choose_backend

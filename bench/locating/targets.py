@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bench.locating.trials import Setup, scene_errors, show
+from bench.locating.trials import Setup, scene_errors
+from bench.tables import show
 from pyhearing import sphere
 from pyhearing.locating import DEFAULT_METHOD, locate
 from pyhearing.scenes import vector_sensor as scenes

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import soundfile
 import soxr
-from tabulate import tabulate
 
 from pyhearing.layouts import LAYOUTS
 from pyhearing.locating import locate
@@ -75,8 +74,3 @@ def measured_rooms(folders: Iterable[Path]) -> list[MeasuredRoom]:
                 angles = (float(row[f"measured_{name}_deg"]) for name in ("azimuth", "elevation"))
                 rooms.append(MeasuredRoom(response, *angles))
     return rooms
-
-
-def show(title: str, headings: Sequence[object], rows: Iterable[Sequence[object]], digits: int = 1) -> None:
-    table = tabulate(rows, list(map(str, headings)), "github", floatfmt=f".{digits}f")
-    print(f"### {title}\n\n{table}\n", flush=True)

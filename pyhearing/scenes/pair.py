@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyroomacoustics
+from numpy.typing import ArrayLike
 from scipy.signal import oaconvolve
 
 from pyhearing.constants import PH_RATE_HZ
@@ -17,6 +18,15 @@ MACHINE_NOISES = ("machinery", "traffic")
 TALKER_DBFS = -30.0
 EARLY_FRAMES = PH_RATE_HZ // 20
 _WALL_GAP_M = 0.1
+
+
+def point_in_room(
+    size_m: ArrayLike, start_m: ArrayLike, direction: np.ndarray, distance_m: float
+) -> np.ndarray:
+    """The point in that direction from `start_m`, brought closer if a wall is in the way."""
+    room_left = np.where(direction > 0, np.subtract(size_m, start_m), start_m) - _WALL_GAP_M
+    reach = np.min(room_left / np.maximum(np.abs(direction), 1e-9))
+    return np.asarray(start_m) + direction * min(distance_m, reach)
 
 
 @dataclass(frozen=True)
@@ -36,12 +46,10 @@ class PairRoom:
         return cls(size, t60_s, centre, rng.uniform(0, 360), spacing_m)
 
     def position(self, angle_deg: float, distance_m: float) -> np.ndarray:
-        """The point at that pair angle (negative: the other side), brought closer if a wall is in the way."""
+        """The point at that pair angle (negative: the other side), or as far as the room allows."""
         azimuth = np.radians(self.heading_deg + angle_deg)
         direction = np.array([np.cos(azimuth), np.sin(azimuth), 0.0])
-        room_left = np.where(direction > 0, self.size_m - self.centre_m, self.centre_m) - _WALL_GAP_M
-        reach = np.min(room_left / np.maximum(np.abs(direction), 1e-9))
-        return self.centre_m + direction * min(distance_m, reach)
+        return point_in_room(self.size_m, self.centre_m, direction, distance_m)
 
     def responses(self, places: Sequence[tuple[float, float]]) -> list[np.ndarray]:
         """A `(taps, 2)` impulse response for each `(angle_deg, distance_m)`."""
@@ -84,6 +92,17 @@ def early_part(response: np.ndarray) -> np.ndarray:
     """`response` (taps, channels) up to 50 ms after its direct sound."""
     size = np.abs(response[:, 0])
     return response[: np.argmax(size > size.max() / 2) + EARLY_FRAMES]
+
+
+def render_moving(
+    speech: np.ndarray, responses: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A talker who stays equally long at each response: the image, its early part and each sample's stop."""
+    stop = np.arange(len(speech)) * len(responses) // len(speech)
+    turns = [(speech * (stop == index), response) for index, response in enumerate(responses)]
+    image = np.sum([render(words, response) for words, response in turns], 0)
+    early = np.sum([render(words, early_part(response)) for words, response in turns], 0)
+    return image, early, stop
 
 
 def mix(
@@ -145,10 +164,7 @@ def moving_scene(
     Returns the scene, with the first angle as its own, and the true angle at each sample.
     """
     responses = room.responses([(angle, 1.0) for angle in angles_deg] + [noise[1:] for noise in noises])
-    stop = np.arange(len(speech)) * len(angles_deg) // len(speech)
-    turns = [(speech * (stop == index), responses[index]) for index in range(len(angles_deg))]
-    talker = np.sum([render(words, response) for words, response in turns], 0)
-    early = np.sum([render(words, early_part(response)) for words, response in turns], 0)
+    talker, early, stop = render_moving(speech, responses[: len(angles_deg)])
     noise = np.sum(
         [render(noise[0], at) for noise, at in zip(noises, responses[len(angles_deg) :], strict=True)], 0
     )

@@ -7,7 +7,7 @@ import numpy as np
 
 from pyhearing.constants import PH_RATE_HZ, PH_TRACKER_HOP
 from pyhearing.scenes.corpus import Corpus
-from pyhearing.scenes.pair import SPACING_M, PairRoom, PairScene, early_part, mix, render
+from pyhearing.scenes.pair import SPACING_M, PairRoom, PairScene, mix, render, render_moving
 
 ANGLES_DEG = tuple(range(0, 181, 30))
 T60S_S = (0.2, 0.4)
@@ -62,11 +62,8 @@ class TrackingRoom:
         frames = round(seconds * PH_RATE_HZ)
         (talker,) = corpus.pick_talkers(1, rng)
         others = Corpus(tuple(one for one in corpus.talkers if one != talker) or (talker,), corpus.noises)
-        leg = np.arange(frames) * len(path_deg) // frames
         speech = talker.excerpt(frames, rng)
-        legs = [(speech * (leg == index), self.talkers[angle]) for index, angle in enumerate(path_deg)]
-        image = np.sum([render(part, response) for part, response in legs], 0)
-        early = np.sum([render(part, early_part(response)) for part, response in legs], 0)
+        image, early, _ = render_moving(speech, [self.talkers[angle] for angle in path_deg])
         signals = mix(image, early, self.noise(others, kind, frames, rng), snr_db, rng)
         return PairScene(*signals, path_deg[-1], self.spacing_m, kind, self.t60_s)
 

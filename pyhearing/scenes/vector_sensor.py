@@ -15,7 +15,7 @@ from pyhearing import constants as c
 from pyhearing import sphere
 from pyhearing.reference import stft, tlsb
 from pyhearing.scenes.corpus import Corpus, Source
-from pyhearing.scenes.pair import rms
+from pyhearing.scenes.pair import point_in_room, rms
 
 RATE_HZ = c.PH_LOCATOR_RATE_HZ
 SCENE_FRAMES = 3 * RATE_HZ
@@ -25,7 +25,6 @@ DIFFUSE_GAINS = np.sqrt(np.array([1 / 3, 1 / 3, 1 / 3, 1], np.float32))
 
 _SOUND_M_PER_S = c.PH_SOUND_MM_PER_S / 1000
 _OVERSAMPLING = 16
-_WALL_GAP_M = 0.1
 # Image sources all have one sign, so they pile up at 0 Hz.
 _HIGH_PASS = signal.butter(2, 20, "highpass", fs=RATE_HZ)
 
@@ -56,10 +55,7 @@ class SensorRoom:
     sensor_m: tuple[float, ...] = (3.0, 3.0, 1.3)
 
     def position(self, direction: np.ndarray, distance_m: float) -> np.ndarray:
-        """The point in that direction, brought closer if a wall is in the way."""
-        room_left = np.where(direction > 0, np.subtract(self.size_m, self.sensor_m), self.sensor_m)
-        reach = np.min((room_left - _WALL_GAP_M) / np.maximum(np.abs(direction), 1e-9))
-        return self.sensor_m + direction * min(distance_m, reach)
+        return point_in_room(self.size_m, self.sensor_m, direction, distance_m)
 
     def response(
         self, direction: np.ndarray, distance_m: float = TALKER_DISTANCE_M, seconds: float | None = None

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from pyhearing.constants import PH_RATE_HZ
-from pyhearing.scenes.pair import PairRoom, PairScene, moving_scene, rms
+from pyhearing.scenes.pair import SPACING_M, PairRoom, PairScene, moving_scene, rms
 from pyhearing.scenes.voices import synthetic_speech
 
 
@@ -25,7 +25,7 @@ def machine_noise(frames: int, rng: np.random.Generator) -> np.ndarray:
 def workshop_scene(
     angles_deg: Sequence[float] = (50, 100),
     seconds: float = 25.0,
-    spacing_m: float = 0.13,
+    spacing_m: float = SPACING_M["phone"],
     snr_db: float = 0.0,
 ) -> tuple[PairScene, np.ndarray]:
     """The scene and the talker's true angle at each sample. The machine stands at 155 degrees."""

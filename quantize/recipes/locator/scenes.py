@@ -57,6 +57,11 @@ def _through(sounds: np.ndarray, responses: list[np.ndarray]) -> np.ndarray:
     return np.sum([sound * fft.rfft(response.T, _FFT_SIZE) for sound, response in spectra], 0)
 
 
+def _unrelated_gains(rng: np.random.Generator) -> np.ndarray:
+    """`(4, 1)`: equal, as of the electronics' noise, or those of a diffuse field."""
+    return scenes.DIFFUSE_GAINS[:, None] ** rng.integers(2).item()
+
+
 def _noise(
     corpus: Corpus, room: Room, free: np.ndarray, kind: str, rng: np.random.Generator
 ) -> tuple[np.ndarray, int]:
@@ -68,9 +73,7 @@ def _noise(
     if kind == "babble":
         voices = scenes.excerpts(corpus.pick_talkers(16, rng), rng, frames)
         if rng.random() < 0.3:
-            return voices.reshape(4, 4, -1).sum(0) * scenes.DIFFUSE_GAINS[:, None] ** rng.integers(
-                2
-            ).item(), -1
+            return voices.reshape(4, 4, -1).sum(0) * _unrelated_gains(rng), -1
         places = free[:8]
         voices = voices[: len(places)] + voices[-len(places) :] * (rng.random() < 0.4)
         spectrum = _through(voices, [room.responses[place] for place in places])
@@ -85,7 +88,7 @@ def _noise(
             place = free[0]
             spectrum = _through(sounds, [room.responses[place]])
         else:
-            spectrum = fft.rfft(sounds, _FFT_SIZE) * scenes.DIFFUSE_GAINS[:, None] ** rng.integers(2).item()
+            spectrum = fft.rfft(sounds, _FFT_SIZE) * _unrelated_gains(rng)
         spectrum *= _colour(rng, 0 if recorded else rng.uniform(-6, 1), 2)
     return fft.irfft(spectrum, _FFT_SIZE)[:, :frames], place
 

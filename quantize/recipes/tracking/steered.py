@@ -92,7 +92,6 @@ class SteeredRecipe(Recipe):
     name = kind = "steered"
     summary = "the default direction tracker"
     steps = 5500
-    tune_steps = 0
     learning_rate = 8e-3
     max_gradient_norm = 1.0
 
