@@ -2,6 +2,7 @@
 
 import functools
 from importlib.util import find_spec
+from typing import Any
 
 import numpy as np
 from tabulate import tabulate
@@ -20,10 +21,14 @@ LOSSES_DB_HL = {
     "severe": (65, 70, 75, 80, 90, 95),
 }
 OUT_OF_THE_WAY = {"output_db_spl": 140, "ceiling_db_spl": 139}
-SETTINGS = {"mild": {}, "sloping": {}, "severe": {"max_gain_db": 70, **OUT_OF_THE_WAY}}
+SETTINGS: dict[str, dict[str, Any]] = {
+    "mild": {},
+    "sloping": {},
+    "severe": {"max_gain_db": 70, **OUT_OF_THE_WAY},
+}
 
 
-def fitting_for(loss: str, **changes: float) -> Fitting:
+def fitting_for(loss: str, **changes: Any) -> Fitting:
     thresholds = dict(zip(map(float, AUDIOGRAM_HZ), map(float, LOSSES_DB_HL[loss]), strict=True))
     return Fitting({"left": thresholds}, "fig6", **{**SETTINGS[loss], **changes})
 

@@ -62,12 +62,12 @@ def test_onnx_runtime(benchmark: Any) -> None:
         )
         for n in range(len(WEIGHTS))
     ]
-    ends = (
+    inputs, outputs = (
         [helper.make_tensor_value_info(f"x{n}", TensorProto.UINT8, [ROWS, WIDTHS[n]])]
         for n in (0, len(WEIGHTS))
     )
     tensors = [numpy_helper.from_array(np.array(value), name) for name, value in constants.items()]
-    graph = helper.make_graph(nodes, "network", *ends, tensors)
+    graph = helper.make_graph(nodes, "network", inputs, outputs, tensors)
     model = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 13)], ir_version=8)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

@@ -67,7 +67,7 @@ def _dispatch(arguments: Sequence[str]) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:
-        # The process is ours. Searching Numba's modules for garbage, on import and on exit, takes 0.4 s.
+        # The process is ours. Searching Numba's modules for garbage, on import and on exit, is slow.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         atexit.register(gc.freeze)
     return run_guarded("pyhearing", lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
