@@ -93,14 +93,7 @@ def drift_table(path: Path, minutes: float) -> str:
         speed, growth = report["seconds"] / (time.process_time() - started), _peak_megabytes() - before
         span = "{:g} to {:g}".format(*report["latency_range_ms"])
         rows.append([link, drift_ppm, minutes, report["underruns"], span, round(growth, 1), round(speed)])
-    headings = [
-        "Set-up",
-        "Drift, ppm",
-        "Minutes",
-        "Underruns",
-        "Latency, ms",
-        "Peak memory over 2 minutes', MB",
-    ]
+    headings = ["Set-up", "Drift, ppm", "Minutes", "Underruns", "Latency, ms", "Memory growth, MB"]
     return tabulate(rows, [*headings, "x real time"], "github")
 
 
