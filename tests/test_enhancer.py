@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pyhearing import Enhancer, Fitting, InputError, enhance
 from pyhearing import constants as c
 from pyhearing.samples import from_core, to_core
-from tests.signals import hard_audio
+from tests.signals import hard_audio, level_db
 
 each_method = pytest.mark.parametrize("method", ["guided", "iva"])
 FITTING = Fitting({"left": {250: 30, 4000: 70}, "right": {1000: 50}})
@@ -100,6 +100,15 @@ def test_silence_stays_silent(still_scene, method, fitting):
     output = enhance(np.pad(speech, ((16000, 32000), (0, 0))), 16000, method, 50, audiogram=fitting)
     assert not output[:12000].any()
     assert not output[48000:].any()
+
+
+@each_method
+@pytest.mark.parametrize("dead", [0, 1])
+def test_in_noise_a_microphone_that_hisses_leaves_the_talker_as_the_other_hears_it(still_scene, method, dead):
+    pair = still_scene.mixture.copy()
+    pair[:, dead] = np.random.default_rng(0).normal(0, 0.015, len(pair))
+    live = pair[32000:, 1 - dead]
+    assert level_db(enhance(pair, 16000, method)[32000:] - live) < level_db(live) - 25
 
 
 def test_a_hearing_aids_pair_faces_front():

@@ -63,12 +63,13 @@ def test_wind_on_one_microphone_does_not_make_the_other_dead(native, still_scene
     assert set(verdicts(native, to_core(pair))[100:]) == {(NO_FAULT, 0)}
 
 
-@pytest.mark.parametrize("hiss_dbfs", [-70, -46, -35])
-def test_a_dead_microphone_that_hisses_is_found(native, still_scene, hiss_dbfs):
-    pair = still_scene.talker[:64000].copy()
-    pair[:, 0] = np.random.default_rng(0).normal(0, 10 ** (hiss_dbfs / 20), len(pair))
-    is_found = np.array(verdicts(native, to_core(pair)))[600:, 0] == FIRST_DEAD
-    assert np.average(is_found, weights=(pair[:, 1] ** 2).reshape(-1, 40).sum(axis=1)[600:]) > 0.97
+@pytest.mark.parametrize("hiss_dbfs", [-70, -46, -35, -26])
+@pytest.mark.parametrize(("sound", "channel"), [("talker", 0), ("mixture", 0), ("mixture", 1)])
+def test_a_dead_microphone_that_hisses_is_found(native, still_scene, sound, channel, hiss_dbfs):
+    pair, speech = getattr(still_scene, sound)[:64000].copy(), still_scene.talker[:64000, 1 - channel]
+    pair[:, channel] = np.random.default_rng(0).normal(0, 10 ** (hiss_dbfs / 20), len(pair))
+    is_found = np.array(verdicts(native, to_core(pair)))[600:, 0] == FIRST_DEAD + channel
+    assert np.average(is_found, weights=(speech**2).reshape(-1, 40).sum(axis=1)[600:]) > 0.97
 
 
 @pytest.mark.parametrize("gain", [0.99, 0.7, -0.5])

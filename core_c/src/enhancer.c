@@ -60,7 +60,7 @@ static void *part(ph_enhancer *enhancer, size_t offset) { return (char *)enhance
 static ph_status start(ph_enhancer *enhancer, const ph_enhancer_config *config, const layout *at)
 {
     const ph_method *method = enhancer->method = config->method;
-    const ph_isa isa = enhancer->isa = ph_isa_detect();
+    const ph_isa isa = ph_isa_detect();
     enhancer->spacing_um = config->spacing_um;
     enhancer->method_state = part(enhancer, at->method);
     enhancer->pair = part(enhancer, at->pair);
@@ -254,7 +254,7 @@ void ph_enhancer_process_s16(ph_enhancer *enhancer, const int16_t *input, int16_
 {
     const int32_t channels = enhancer->amplifier.channels;
     for (int32_t count; (count = frames_that_fit(enhancer, frames)) > 0; frames -= (size_t)count) {
-        take_s16(enhancer->isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
+        take_s16(enhancer->analysis.fft.isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
         give_s16(enhancer->output + channels * enhancer->filled, channels * count, output);
         advance(enhancer, count);
         input += 2 * count;
@@ -266,7 +266,7 @@ void ph_enhancer_process_s32(ph_enhancer *enhancer, const int32_t *input, int32_
 {
     const int32_t channels = enhancer->amplifier.channels;
     for (int32_t count; (count = frames_that_fit(enhancer, frames)) > 0; frames -= (size_t)count) {
-        take_s32(enhancer->isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
+        take_s32(enhancer->analysis.fft.isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
         give_s32(enhancer->output + channels * enhancer->filled, channels * count, output);
         advance(enhancer, count);
         input += 2 * count;
@@ -276,14 +276,14 @@ void ph_enhancer_process_s32(ph_enhancer *enhancer, const int32_t *input, int32_
 
 void ph_enhancer_process_hop_s16(ph_enhancer *enhancer, const int16_t *input, int16_t *output)
 {
-    take_s16(enhancer->isa, input, 2 * enhancer->method->hop, enhancer->pair);
+    take_s16(enhancer->analysis.fft.isa, input, 2 * enhancer->method->hop, enhancer->pair);
     run_hop(enhancer);
     give_s16(enhancer->output, enhancer->amplifier.channels * enhancer->method->hop, output);
 }
 
 void ph_enhancer_process_hop_s32(ph_enhancer *enhancer, const int32_t *input, int32_t *output)
 {
-    take_s32(enhancer->isa, input, 2 * enhancer->method->hop, enhancer->pair);
+    take_s32(enhancer->analysis.fft.isa, input, 2 * enhancer->method->hop, enhancer->pair);
     run_hop(enhancer);
     give_s32(enhancer->output, enhancer->amplifier.channels * enhancer->method->hop, output);
 }

@@ -19,7 +19,6 @@ struct ph_enhancer {
     ph_monitor monitor;
     ph_steering steering;
     int64_t hops, adapted_hops;
-    ph_isa isa;
     int32_t spacing_um, look_cdeg;
     int32_t filled; /* frames of `pair` taken in, and of `output` given out */
 };

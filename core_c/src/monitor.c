@@ -8,7 +8,7 @@ PH_INLINE void follow(int32_t *level, int32_t value)
 }
 
 /* Only differences in time are used, so DC does not count. Inputs have 24 bits here and nothing passes 30. */
-static void measure_group(ph_monitor *monitor, const int32_t *pair)
+static void measure_group(ph_monitor *restrict monitor, const int32_t *restrict pair)
 {
     int32_t band[2], slope[2], bass[2];
     for (int channel = 0; channel < 2; channel++) {
@@ -23,6 +23,7 @@ static void measure_group(ph_monitor *monitor, const int32_t *pair)
         follow(&monitor->level[channel], band[channel]);
     }
     follow(&monitor->slope, ph_abs(slope[0]) + ph_abs(slope[1]));
+    follow(&monitor->first_slope, slope[0]);
     const int32_t difference = ph_abs(band[0] - band[1]) + ph_abs(slope[0] - slope[1]);
     const int32_t sum = ph_abs(band[0] + band[1]) + ph_abs(slope[0] + slope[1]);
     monitor->difference += (difference - monitor->difference) >> PH_MONITOR_QUICK_SHIFT;
@@ -40,7 +41,8 @@ static void follow_swings(ph_monitor *monitor, int32_t frames)
     for (int channel = 0; channel < 2; channel++) {
         const int32_t away = monitor->level[channel] - monitor->usual[channel];
         monitor->usual[channel] += ph_mul(away, frames, PH_MONITOR_SWING_SHIFT);
-        monitor->swing[channel] += ph_mul(ph_abs(away) - monitor->swing[channel], frames, PH_MONITOR_SWING_SHIFT);
+        monitor->swing[channel] +=
+            ph_mul(ph_abs(away) - monitor->swing[channel], frames, PH_MONITOR_SWING_SHIFT);
     }
 }
 
@@ -52,14 +54,38 @@ static void match_gains(ph_monitor *monitor, int32_t loud)
     monitor->match_q30[1] = ph_shl(monitor->level[0], shift) * (monitor->difference < monitor->sum ? -1 : 1);
 }
 
-/* Steady, however loud, while the other microphone rises and falls, or afterwards rests far below it. */
+/* Steadier than the other microphone, and with no bass in common with it: hiss, or steady wind. */
+static int drones_alone(const ph_monitor *monitor, int channel, int is_known)
+{
+    const int32_t *swing = monitor->swing, *usual = monitor->usual;
+    const int is_steadier = swing[channel] < usual[channel] >> 4 && swing[!channel] > usual[!channel] >> 3;
+    const int32_t gap = ph_abs(monitor->bass_sum - monitor->bass_difference);
+    const int is_unrelated = gap < ph_max(monitor->bass_sum, monitor->bass_difference) >> 2;
+    return is_unrelated && (is_steadier || (is_known && swing[channel] < usual[channel] >> 3));
+}
+
+/* Hiss, white or pink, is brighter and steadier than wind. Wind on either microphone also leaves both with
+ * the same treble, which hiss can match only for a moment. Levels are below 2^28. */
+static int is_unlike_wind(const ph_monitor *monitor, int channel, int is_known)
+{
+    const int32_t first = monitor->first_slope, second = monitor->slope - first;
+    const int is_bright = (channel ? second : first) > 3 * monitor->level[channel] >> 5;
+    const int is_steady = monitor->swing[channel] < 5 * monitor->usual[channel] >> 6;
+    return is_bright && is_steady && (is_known || ph_abs(first - second) >= ph_max(first, second) >> 2);
+}
+
+/* Steady, however loud, while the other microphone rises and falls, or afterwards rests far below it. In
+ * noise the other moves too little for that alone. */
 static int only_hisses(const ph_monitor *monitor, int channel)
 {
     const int32_t own = monitor->swing[channel], other = monitor->swing[!channel];
+    if (own >= monitor->usual[channel] >> 3)
+        return 0;
     const int is_known = monitor->fault == PH_FAULT_FIRST_DEAD + channel;
     const int other_rests = is_known && monitor->usual[!channel] < monitor->usual[channel] >> 1;
     const int other_moves = own < other >> (is_known ? 1 : 3) && other > monitor->usual[!channel] >> 2;
-    return own < monitor->usual[channel] >> 3 && (other_moves || other_rests);
+    return other_moves || other_rests ||
+           (drones_alone(monitor, channel, is_known) && is_unlike_wind(monitor, channel, is_known));
 }
 
 static int ends_in_zeros(const int32_t *end, int channel)
@@ -84,7 +110,8 @@ static ph_fault diagnose(const ph_monitor *monitor, const int32_t *end, int32_t 
             return channel ? PH_FAULT_SECOND_DEAD : PH_FAULT_FIRST_DEAD;
     const int32_t quiet = ph_min(monitor->level[0], monitor->level[1]);
     const int is_dead = monitor->fault == PH_FAULT_FIRST_DEAD || monitor->fault == PH_FAULT_SECOND_DEAD;
-    if (quiet < PH_MONITOR_DEAD_BELOW && quiet < loud >> (is_dead ? PH_MONITOR_ALIVE_SHIFT : PH_MONITOR_DEAD_SHIFT))
+    const int32_t gap_bits = is_dead ? PH_MONITOR_ALIVE_SHIFT : PH_MONITOR_DEAD_SHIFT;
+    if (quiet < PH_MONITOR_DEAD_BELOW && quiet < loud >> gap_bits)
         return quiet == monitor->level[0] ? PH_FAULT_FIRST_DEAD : PH_FAULT_SECOND_DEAD;
     const int32_t less = ph_min(ph_min(monitor->difference, monitor->sum), 2 * monitor->residue);
     const int32_t more = ph_max(monitor->difference, monitor->sum);
@@ -126,13 +153,8 @@ int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last)
 {
     if (monitor->fault)
         return monitor->fault == PH_FAULT_DUPLICATE ? PH_FAULT_NONE : monitor->fault;
-    const int32_t gap = ph_abs(monitor->bass_sum - monitor->bass_difference);
-    const int is_unrelated = gap < ph_max(monitor->bass_sum, monitor->bass_difference) >> 2;
-    for (int channel = 0; is_unrelated && channel < 2; channel++) {
-        const int32_t *swing = monitor->swing, *usual = monitor->usual, fault = PH_FAULT_FIRST_DEAD + channel;
-        const int is_steadier = swing[channel] < usual[channel] >> 4 && swing[!channel] > usual[!channel] >> 3;
-        if (is_steadier || (last == fault && swing[channel] < usual[channel] >> 3))
-            return fault;
-    }
+    for (int channel = 0; channel < 2; channel++)
+        if (drones_alone(monitor, channel, last == PH_FAULT_FIRST_DEAD + channel))
+            return PH_FAULT_FIRST_DEAD + channel;
     return PH_FAULT_NONE;
 }

@@ -26,12 +26,12 @@ typedef struct {
     int32_t last_sum[2], low[2][PH_MONITOR_POLES];
     /* Mean magnitudes. */
     int32_t level[2];                  /* each microphone from 200 to 1500 Hz */
-    int32_t slope;                     /* both at high frequencies */
-    int32_t difference, sum; /* of the two, in both those ranges */
-    int32_t residue;         /* the difference once their gains are matched */
-    int32_t usual[2], swing[2]; /* each level's mean, and its distance from that */
+    int32_t slope, first_slope;        /* at high frequencies: both together, and the first alone */
+    int32_t difference, sum;           /* of the two, in both those ranges */
+    int32_t residue;                   /* the difference once their gains are matched */
+    int32_t usual[2], swing[2];        /* each level's mean, and its distance from that */
     int32_t bass_sum, bass_difference; /* below 300 Hz */
-    int32_t match_q30[2];
+    int32_t match_q30[2];              /* the weights that give `residue` */
     int32_t healthy_frames, opposed_frames;
     int32_t fault;    /* a ph_fault */
     int32_t inverted; /* 1 while the second microphone's sign must be turned */
@@ -40,8 +40,8 @@ typedef struct {
 /* `pair` holds `frames` interleaved frames, 40 to 4096 and a multiple of PH_MONITOR_GROUP. */
 void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames);
 
-/* The dead microphone, as a ph_fault, given the last answer. This also finds hiss too loud for `fault`, but
- * may take steady wind for it: that spoils a direction as much, yet leaves an enhancer work to do. */
+/* The microphone that gives no direction, as a ph_fault, given the last answer: a dead one, or one in steady
+ * wind. Wind is no `fault`, since it leaves an enhancer work to do. */
 int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last);
 
 #endif

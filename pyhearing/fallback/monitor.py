@@ -21,7 +21,7 @@ MONITOR = np.dtype(
         ("last_sum", np.int32, 2),
         ("low", np.int32, 2 * PH_MONITOR_POLES),
         ("level", np.int32, 2),
-        *((name, np.int32) for name in ("slope", "difference", "sum", "residue")),
+        *((name, np.int32) for name in ("slope", "first_slope", "difference", "sum", "residue")),
         *((name, np.int32, 2) for name in ("usual", "swing")),
         *((name, np.int32) for name in ("bass_sum", "bass_difference")),
         ("match_q30", np.int32, 2),
@@ -54,6 +54,7 @@ def _measure_group(monitor: Any, pair: np.ndarray, start: int) -> None:
     band0, slope0, bass0 = _measure_channel(monitor, pair, start, int64(0))
     band1, slope1, bass1 = _measure_channel(monitor, pair, start, int64(1))
     monitor.slope = _follow(monitor.slope, abs(slope0) + abs(slope1))
+    monitor.first_slope = _follow(monitor.first_slope, slope0)
     difference, total = abs(band0 - band1) + abs(slope0 - slope1), abs(band0 + band1) + abs(slope0 + slope1)
     monitor.difference += (difference - monitor.difference) >> c.PH_MONITOR_QUICK_SHIFT
     monitor.sum += (total - monitor.sum) >> c.PH_MONITOR_QUICK_SHIFT
@@ -81,12 +82,30 @@ def _match_gains(monitor: Any, loud: int) -> None:
 
 
 @kernel
+def _drones_alone(monitor: Any, channel: int, is_known: bool) -> bool:
+    swing, usual = monitor.swing, monitor.usual
+    is_steadier = swing[channel] < usual[channel] >> 4 and swing[1 - channel] > usual[1 - channel] >> 3
+    gap = abs(monitor.bass_sum - monitor.bass_difference)
+    is_unrelated = gap < max(monitor.bass_sum, monitor.bass_difference) >> 2
+    return is_unrelated and (is_steadier or (is_known and swing[channel] < usual[channel] >> 3))
+
+
+@kernel
+def _is_unlike_wind(monitor: Any, channel: int, is_known: bool) -> bool:
+    first, second = monitor.first_slope, monitor.slope - monitor.first_slope
+    is_bright = (second if channel else first) > 3 * monitor.level[channel] >> 5
+    is_steady = monitor.swing[channel] < 5 * monitor.usual[channel] >> 6
+    return is_bright and is_steady and (is_known or abs(first - second) >= max(first, second) >> 2)
+
+
+@kernel
 def _only_hisses(monitor: Any, channel: int) -> bool:
     own, other = monitor.swing[channel], monitor.swing[1 - channel]
     is_known = monitor.fault == FIRST_DEAD + channel
     other_rests = is_known and monitor.usual[1 - channel] < monitor.usual[channel] >> 1
     other_moves = own < other >> (1 if is_known else 3) and other > monitor.usual[1 - channel] >> 2
-    return own < monitor.usual[channel] >> 3 and (other_moves or other_rests)
+    is_alone = _drones_alone(monitor, channel, is_known) and _is_unlike_wind(monitor, channel, is_known)
+    return own < monitor.usual[channel] >> 3 and (other_moves or other_rests or is_alone)
 
 
 @kernel
@@ -153,11 +172,7 @@ def listen(monitor: Any, pair: np.ndarray) -> None:
 def useless(monitor: Any, last: int) -> int:
     if monitor.fault:
         return NO_FAULT if monitor.fault == DUPLICATE else monitor.fault
-    gap = abs(monitor.bass_sum - monitor.bass_difference)
-    is_unrelated = gap < max(monitor.bass_sum, monitor.bass_difference) >> 2
-    for channel in range(2 if is_unrelated else 0):
-        swing, usual, fault = monitor.swing, monitor.usual, FIRST_DEAD + channel
-        is_steadier = swing[channel] < usual[channel] >> 4 and swing[1 - channel] > usual[1 - channel] >> 3
-        if is_steadier or (last == fault and swing[channel] < usual[channel] >> 3):
-            return fault
+    for channel in range(2):
+        if _drones_alone(monitor, channel, last == FIRST_DEAD + channel):
+            return FIRST_DEAD + channel
     return NO_FAULT
