@@ -88,6 +88,18 @@ def test_whole_hops_give_the_same_samples_one_hop_sooner(native, still_scene, me
     np.testing.assert_array_equal(direct[:-1].ravel(), buffered[stream.hop :])
 
 
+def test_a_whole_hop_after_part_of_one_starts_afresh(native, still_scene):
+    pair, outputs = to_core(still_scene.mixture[:4000]), np.zeros((2, 100, 40), np.int32)
+    for waiting, output in zip((0, 39), outputs, strict=True):
+        stream = Enhancer(backend="c")
+        stream.process_core(pair[:waiting])
+        for hop, out in zip(pair.reshape(100, -1), output, strict=True):
+            native.lib.ph_enhancer_process_hop_s32(
+                stream._core.handle, native.pointer(hop), native.pointer(out)
+            )
+    np.testing.assert_array_equal(*outputs)
+
+
 def test_int16_goes_to_the_core_without_a_copy():
     block = np.zeros((64, 2), np.int16)
     assert np.shares_memory(to_core(block), block)

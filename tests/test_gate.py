@@ -13,7 +13,7 @@ def orders(native):
     """Both twins' orders for frames of (look in degrees or None, speech, recovered)."""
 
     def run(frames, confidence=32000):
-        in_c, in_numba, result = native.ffi.new("ph_gate *"), np.zeros(1, gate.GATE)[0], []
+        in_c, in_numba, result = native.ffi.new("ph_gate *"), gate.create(), []
         for look, speech, recovered in frames:
             fields = (
                 9000 if look is None else 100 * look,

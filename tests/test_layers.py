@@ -78,18 +78,6 @@ def test_dense_in_numba(inputs, outputs, rows, relu, dtype):
     np.testing.assert_array_equal(y, expected(layer, x, dtype))
 
 
-def test_part_of_a_layer(native, isa):
-    rng = np.random.default_rng(0)
-    layer, x = random_layer(rng, 40, 30), random_rows(rng, 3, 40)
-    model, (in_c, in_numba) = native_model(layer), np.zeros((2, 3, 13), np.int16)
-    part = native.ffi.new("ph_layer *", native.lib.ph_layer_part(model.pointer.layers, 8, 13))
-    native.lib.ph_dense16(isa, part, native.pointer(x), x.shape[1], 3, native.pointer(in_c), 13)
-    net = layers.network(Model("test", (layer,)))
-    layers.dense16_part(net, 0, 8, 13, x.ravel(), x.shape[1], 3, in_numba.ravel(), 13)
-    np.testing.assert_array_equal(in_c, expected(layer, x, np.int16)[:, 8:21])
-    np.testing.assert_array_equal(in_numba, in_c)
-
-
 @pytest.mark.parametrize(
     ("name", "truth", "bits", "tolerance"),
     [

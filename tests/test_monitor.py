@@ -11,7 +11,7 @@ from tests.signals import hard_audio
 
 def verdicts(native, pair):
     """(fault, inverted) after each 40 samples, the same from both twins."""
-    in_c, in_numba, result = native.ffi.new("ph_monitor *"), np.zeros(1, monitor.MONITOR)[0], []
+    in_c, in_numba, result = native.ffi.new("ph_monitor *"), monitor.create(), []
     for hop in pair[: len(pair) // 40 * 40].reshape(-1, 80):
         native.lib.ph_monitor_listen(in_c, native.pointer(hop), 40)
         monitor.listen(in_numba, hop)

@@ -10,7 +10,7 @@ from tests.signals import hard_audio, level_db
 def without_offset(pair):
     output = pair.copy()
     for channel in range(2):
-        offset.remove(np.zeros(2, np.int32), output.ravel()[channel:])
+        offset.remove(offset.create(), output.ravel()[channel:])
     return output
 
 

@@ -98,12 +98,14 @@ def test_c_init_refuses_bad_arguments(native, name):
     lib, null = native.lib, native.ffi.NULL
     init, array, size, config, handle = start(native, name, (512, 256, 0, 2))
     memory = native.pointer(array)
+    assert init(memory, size, config, handle) == lib.PH_OK
     assert init(null, size, config, handle) == init(memory, size, null, handle) == lib.PH_ERROR_NULL
     assert init(memory, size, config, null) == lib.PH_ERROR_NULL
     assert init(memory, size - 1, config, handle) == lib.PH_ERROR_SIZE
     assert init(memory + 1, size, config, handle) == lib.PH_ERROR_ALIGNMENT
     for bad in [(8, 4, 0, 1), (48, 4, 0, 1), (16, 0, 0, 1), (16, 9, 0, 1), (16, 8, 4, 1), (16, 8, 0, 5)]:
         assert init(memory, size, native.ffi.new("ph_stft_config *", bad), handle) == lib.PH_ERROR_SETTING
+    assert handle[0] == null
 
 
 @pytest.mark.parametrize("setting", [(16, 1, c.PH_WINDOW_LOW_DELAY, 1), (2048, 1024, c.PH_WINDOW_SINE, 4)])

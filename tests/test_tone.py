@@ -16,7 +16,7 @@ def levels():
 
 def test_twins_and_reference_find_the_tones_and_void_their_edges(native, levels):
     ffi, lib, count = native.ffi, native.lib, c.PH_INTENSITY_BANDS
-    in_c, in_numba, bands = ffi.new("ph_tone *"), np.zeros(1, tone.TONE)[0], intensity.create()[0]
+    in_c, in_numba, bands = ffi.new("ph_tone *"), tone.create(), intensity.create()[0]
     c_bands, covered, void = ffi.from_buffer("ph_intensity_band[]", bands), [], 0
     for bands["level"] in levels:
         lib.ph_tone_listen(in_c, c_bands)

@@ -8,9 +8,14 @@
  *     if (ph_enhancer_init(memory, sizeof memory, &config, &enhancer) == PH_OK)
  *         ph_enhancer_process_s16(enhancer, pairs, voice, frames);
  *
+ * Audio is interleaved, at PH_RATE_HZ unless a processor says otherwise. A frame is one sample of each
+ * channel, and a hop is the frames that a processor works on at a time.
+ *
  * Each processor (tracker, amplifier, enhancer, locator, STFT) has a size, an init, process calls and a
- * delay. Init checks its arguments; the other calls take a processor that init accepted. Processors share
- * nothing. Methods and models are chosen by address, so the linker drops those that you do not name. */
+ * delay. Init is also the reset, and too slow for an audio interrupt. It checks its arguments, and leaves
+ * `*out` null if it refuses them; the other calls take a processor that init accepted. The config may then
+ * go, but what it points to must stay, and the memory must not move. Processors share nothing, so each may
+ * have its own thread. Methods and models are chosen by address: the linker drops those not named. */
 #ifndef PYHEARING_H
 #define PYHEARING_H
 
@@ -97,8 +102,6 @@ typedef struct {
 
 /* The method's PH_TRACKER_*_BYTES, or 0 for a null pointer. */
 size_t ph_tracker_size(const ph_tracker_config *config);
-
-/* Also resets. The model must outlive the tracker, and the memory must not move. */
 ph_status ph_tracker_init(void *memory, size_t bytes, const ph_tracker_config *config, ph_tracker **out);
 
 /* Any number of interleaved pairs. The estimates do not depend on how the stream is cut into calls. An
@@ -145,9 +148,9 @@ typedef struct {
     int16_t attack_q15[PH_FITTING_BANDS], release_q15[PH_FITTING_BANDS]; /* share of the way each hop */
 } ph_ear_fitting;
 
-/* Written by `pyhearing export --audiogram`. It must outlive the processor that uses it. */
+/* Written by `pyhearing export --audiogram`. */
 typedef struct {
-    int32_t ceiling;
+    int32_t ceiling;                              /* an int32 sample, PH_MIN_CEILING to PH_CEILING */
     int32_t unity_gain_q20;                       /* makes the ear's sound as loud as the microphone's */
     int32_t level_offset_db_q8[PH_FITTING_BANDS]; /* from a band's power to the speech level it implies */
     ph_ear_fitting ears[PH_EARS];                 /* left first */
@@ -161,7 +164,7 @@ typedef struct ph_amplifier ph_amplifier;
 
 size_t ph_amplifier_size(void);
 /* With a null `fitting` there is one output channel and no gain; otherwise PH_EARS, interleaved. */
-ph_status ph_amplifier_init(void *memory, size_t bytes, const ph_fitting *fitting, ph_amplifier **amplifier);
+ph_status ph_amplifier_init(void *memory, size_t bytes, const ph_fitting *fitting, ph_amplifier **out);
 /* `hops` times PH_AMPLIFIER_HOP mono samples in, as many frames out. */
 void ph_amplifier_process(ph_amplifier *amplifier, const int32_t *input, int32_t *output, size_t hops);
 /* Always 0. */
@@ -186,11 +189,11 @@ extern const ph_method ph_method_iva, ph_method_iva_ungated;
 
 typedef struct {
     const ph_method *method;
-    const ph_model *model;
-    const ph_tracker_method *tracker; /* may be null if the look direction is given, or the pair is an aid's */
+    const ph_model *model;            /* null for a method that takes none */
+    const ph_tracker_method *tracker; /* may be null with a given look direction, or an aid's pair */
     const ph_model *tracker_model;
     const ph_fitting *fitting; /* null for one output channel and no gain; otherwise PH_EARS, interleaved */
-    int32_t spacing_um;
+    int32_t spacing_um;      /* PH_MIN_SPACING_UM to PH_MAX_SPACING_UM */
     int32_t look_cdeg;       /* hundredths of a degree, 0 on the first microphone's side; or PH_LOOK_AUTO */
     int32_t attenuation_cdb; /* the most that any sound loses, in hundredths of a dB */
 } ph_enhancer_config;
@@ -212,8 +215,7 @@ typedef struct ph_enhancer ph_enhancer;
 
 /* 0 if `config` or its method is null. */
 size_t ph_enhancer_size(const ph_enhancer_config *config);
-/* Call it again to reset. The memory must not move afterwards. */
-ph_status ph_enhancer_init(void *memory, size_t bytes, const ph_enhancer_config *config, ph_enhancer **enhancer);
+ph_status ph_enhancer_init(void *memory, size_t bytes, const ph_enhancer_config *config, ph_enhancer **out);
 
 /* Interleaved pairs in, as many frames out, for any `frames`, with the same bits however they are divided. */
 void ph_enhancer_process_s16(ph_enhancer *enhancer, const int16_t *input, int16_t *output, size_t frames);
@@ -227,9 +229,11 @@ int32_t ph_enhancer_hop(const ph_enhancer *enhancer);
 void ph_enhancer_process_hop_s16(ph_enhancer *enhancer, const int16_t *input, int16_t *output);
 void ph_enhancer_process_hop_s32(ph_enhancer *enhancer, const int32_t *input, int32_t *output);
 
-/* Between process calls. Neither clicks. */
+/* Between process calls. Neither clicks. PH_ERROR_SETTING, as for PH_LOOK_AUTO with no tracker, changes
+ * nothing. */
 ph_status ph_enhancer_set_look(ph_enhancer *enhancer, int32_t look_cdeg);
 ph_status ph_enhancer_set_attenuation(ph_enhancer *enhancer, int32_t attenuation_cdb);
+
 ph_enhancer_status ph_enhancer_get_status(const ph_enhancer *enhancer);
 
 /* ---- Locator: the directions of several talkers, from one vector sensor or Ambisonic microphone ----
@@ -250,8 +254,8 @@ ph_enhancer_status ph_enhancer_get_status(const ph_enhancer *enhancer);
 #define PH_LOCATOR_HOP 128
 #define PH_LOCATOR_MAX_TALKERS 12
 #define PH_LOCATOR_BYTES 49152
-#define PH_LOCATOR_COUNT 0
-#define PH_LOCATOR_FORGET_ALL 63
+#define PH_LOCATOR_COUNT 0       /* for `wanted`: count the talkers */
+#define PH_LOCATOR_FORGET_ALL 63 /* for `halvings` */
 
 /* What each channel holds. */
 typedef struct {
@@ -277,10 +281,9 @@ typedef struct {
 
 typedef struct ph_locator ph_locator;
 
+/* Always PH_LOCATOR_BYTES. */
 size_t ph_locator_size(const ph_locator_config *config);
-
-/* Also the reset. The layout is copied; the model must outlive the locator. */
-ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *config, ph_locator **locator);
+ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *config, ph_locator **out);
 
 /* Any number of interleaved frames. How they are split into calls changes nothing. */
 void ph_locator_process_s16(ph_locator *locator, const int16_t *samples, size_t frames);
@@ -332,7 +335,7 @@ typedef struct ph_istft ph_istft;
 #define PH_ISTFT_BYTES(size, hop, channels)                                                               \
     (PH_STFT_BYTES(size, hop, 1) + 256 + (channels) * (12 * (size) + 8))
 
-/* The sizes are 0 for a null or unsupported config. Init is also the reset. */
+/* The sizes are 0 for a null or unsupported config. */
 size_t ph_stft_size(const ph_stft_config *config);
 size_t ph_istft_size(const ph_stft_config *config);
 ph_status ph_stft_init(void *memory, size_t bytes, const ph_stft_config *config, ph_stft **out);

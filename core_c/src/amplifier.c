@@ -2,6 +2,7 @@
 
 #include "arith.h"
 #include "claim.h"
+#include "samples.h"
 
 typedef struct {
     ph_amplifier amplifier;
@@ -54,17 +55,18 @@ void ph_amplifier_run(ph_amplifier *amplifier, const int32_t *input, int32_t fra
 
 size_t ph_amplifier_size(void) { return sizeof(standalone); }
 
-ph_status ph_amplifier_init(void *memory, size_t bytes, const ph_fitting *fitting, ph_amplifier **amplifier)
+ph_status ph_amplifier_init(void *memory, size_t bytes, const ph_fitting *fitting, ph_amplifier **out)
 {
-    if (!amplifier)
+    if (!out)
         return PH_ERROR_NULL;
-    standalone *parts = NULL;
-    ph_status status = ph_claim(memory, bytes, sizeof *parts);
-    if (status == PH_OK) {
-        parts = memory;
-        status = ph_amplifier_start(&parts->amplifier, fitting, &parts->meter, PH_AMPLIFIER_HOP, ph_isa_detect());
-    }
-    *amplifier = status == PH_OK ? &parts->amplifier : NULL;
+    *out = NULL;
+    ph_status status = ph_claim(memory, bytes, ph_amplifier_size());
+    if (status != PH_OK)
+        return status;
+    standalone *parts = memory;
+    status = ph_amplifier_start(&parts->amplifier, fitting, &parts->meter, PH_AMPLIFIER_HOP, ph_isa_detect());
+    if (status == PH_OK)
+        *out = &parts->amplifier;
     return status;
 }
 
@@ -73,7 +75,7 @@ void ph_amplifier_process(ph_amplifier *amplifier, const int32_t *input, int32_t
     for (; hops; hops--, output += amplifier->channels * PH_AMPLIFIER_HOP) {
         int32_t clipped[PH_AMPLIFIER_HOP];
         for (int n = 0; n < PH_AMPLIFIER_HOP; n++)
-            clipped[n] = ph_clamp(*input++, -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
+            clipped[n] = ph_clip_sample(*input++);
         ph_amplifier_run(amplifier, clipped, PH_AMPLIFIER_HOP, output);
     }
 }

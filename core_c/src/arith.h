@@ -127,6 +127,10 @@ PH_INLINE int32_t ph_scale64(int64_t x, int32_t shift)
 
 /* ---- Elementary functions: minimax polynomials, so no tables and no division ---- */
 
+/* Between decibels and the log2 of an amplitude. */
+#define PH_DB_PER_LOG2_Q16 394566
+#define PH_LOG2_PER_DB_Q24 2786635
+
 #define PH_LOG2_C1 1548298736
 #define PH_LOG2_C2 (-761994111)
 #define PH_LOG2_C3 448388398

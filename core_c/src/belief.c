@@ -1,7 +1,6 @@
 #include "belief.h"
 
 #include "arith.h"
-#include "correlation.h"
 
 #define LAST (PH_BELIEF_ANGLES - 1)
 #define EVIDENCE_BITS (PH_BELIEF_VOTE_BITS + PH_BELIEF_PHASOR_BITS)

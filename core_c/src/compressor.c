@@ -7,9 +7,11 @@
 
 static int is_in_range(const ph_fitting *fitting)
 {
-    int fits = fitting->ceiling >= PH_MIN_CEILING && fitting->ceiling <= PH_CEILING && fitting->unity_gain_q20 > 0;
+    int fits = fitting->ceiling >= PH_MIN_CEILING && fitting->ceiling <= PH_CEILING;
+    fits &= fitting->unity_gain_q20 > 0;
     for (int band = 0; band < PH_FITTING_BANDS; band++) {
-        fits &= fitting->level_offset_db_q8[band] > -(1 << 20) && fitting->level_offset_db_q8[band] < 1 << 20;
+        const int32_t offset_db_q8 = fitting->level_offset_db_q8[band];
+        fits &= offset_db_q8 > -(1 << 20) && offset_db_q8 < 1 << 20;
         for (const ph_ear_fitting *ear = fitting->ears; ear < fitting->ears + PH_EARS; ear++) {
             fits &= ear->attack_q15[band] > 0 && ear->release_q15[band] > 0;
             for (int level = 0; level < PH_FITTING_LEVELS; level++)
@@ -44,7 +46,8 @@ ph_status ph_compressor_init(ph_compressor *compressor, const ph_fitting *fittin
     compressor->end_bin[PH_COMPRESSOR_SHELVES] = PH_COMPRESSOR_SIZE / 2;
     for (int ear = 0; ear < PH_EARS; ear++)
         for (int band = 0; band < PH_FITTING_BANDS; band++)
-            compressor->ears[ear].gain_log2_q16[band] = target_log2_q16(fitting->ears[ear].gain_db_q8[band], 0);
+            compressor->ears[ear].gain_log2_q16[band] =
+                target_log2_q16(fitting->ears[ear].gain_db_q8[band], 0);
     return PH_OK;
 }
 
@@ -57,7 +60,8 @@ void ph_compressor_measure(ph_compressor *compressor, const int32_t *spectrum, i
         for (; i < 2 * compressor->end_bin[band]; i++)
             power += ph_wide(spectrum[i] >> 3, spectrum[i] >> 3);
         const int32_t log2_q16 = ph_log2_q16(power) + ph_shl(ph_clamp(exponent + 3, -64, 64), 17);
-        level[band] = ph_mul(log2_q16, PH_DB_PER_LOG2_Q16, 25) + compressor->fitting->level_offset_db_q8[band];
+        level[band] =
+            ph_mul(log2_q16, PH_DB_PER_LOG2_Q16, 25) + compressor->fitting->level_offset_db_q8[band];
     }
     for (int band = 1; band < PH_FITTING_BANDS; band++)
         level[band] = ph_max(level[band], level[band - 1] - (PH_COMPRESSOR_SPREAD_DB << 8));
@@ -69,7 +73,8 @@ static void follow_levels(const ph_compressor *compressor, const ph_ear_fitting 
                           int32_t *gain_log2_q16)
 {
     for (int band = 0; band < PH_FITTING_BANDS; band++) {
-        int32_t way = target_log2_q16(fitting->gain_db_q8[band], compressor->level_db_q8[band]) - gain_log2_q16[band];
+        const int32_t target = target_log2_q16(fitting->gain_db_q8[band], compressor->level_db_q8[band]);
+        int32_t way = target - gain_log2_q16[band];
         way -= ph_clamp(way, 0, PH_COMPRESSOR_SLACK_LOG2_Q16);
         const int32_t share_q15 = way < 0 ? fitting->attack_q15[band] : fitting->release_q15[band];
         gain_log2_q16[band] += ph_mul_round(way, share_q15 * count / PH_AMPLIFIER_HOP, 15);
@@ -101,8 +106,8 @@ static void apply_base_gain(ph_compressor_ear *ear, const int32_t *input, int32_
 }
 
 /* A high shelf of gain r as a trapezoidal state-variable filter, which stays stable while it is retuned.
- * Within a call the integrators start below 2^28, their norm only decays, and the input adds at most 5 * 2^27,
- * so they, band and low stay below 2^30. */
+ * Within a call the integrators start below 2^28, their norm only decays, and the input adds at most
+ * 5 * 2^27, so they, band and low stay below 2^30. */
 static void apply_shelf(int32_t *integrators, int32_t corner_log2_q16, int32_t r_log2_q16, int32_t *samples,
                         int32_t count)
 {
@@ -111,12 +116,14 @@ static void apply_shelf(int32_t *integrators, int32_t corner_log2_q16, int32_t r
     const int32_t keep_q28 = ph_exp2((84 << 16) - ph_log2_q16(divisor_q56));
     const int32_t feed_q28 = ph_mul(g_q28, keep_q28, 28);
     const int32_t r_q26 = ph_exp2(r_log2_q16 + (26 << 16)), low_q26 = (1 << 26) - r_q26;
-    const int32_t band_q26 = ph_mul(ph_exp2((r_log2_q16 >> 1) + (26 << 16)) - r_q26, PH_COMPRESSOR_DAMPING_Q28, 28);
+    const int32_t root_q26 = ph_exp2((r_log2_q16 >> 1) + (26 << 16));
+    const int32_t band_q26 = ph_mul(root_q26 - r_q26, PH_COMPRESSOR_DAMPING_Q28, 28);
     const int32_t limit = 1 << PH_COMPRESSOR_SIGNAL_BITS;
     int32_t first = ph_clamp(integrators[0], -2 * limit, 2 * limit);
     int32_t second = ph_clamp(integrators[1], -2 * limit, 2 * limit);
     for (int32_t n = 0; n < count; n++) {
-        const int32_t band = ph_take_round(ph_wide(keep_q28, first) + ph_wide(feed_q28, samples[n] - second), 28);
+        const int32_t band =
+            ph_take_round(ph_wide(keep_q28, first) + ph_wide(feed_q28, samples[n] - second), 28);
         const int32_t low = second + ph_mul_round(g_q28, band, 28);
         first = 2 * band - first;
         second = 2 * low - second;

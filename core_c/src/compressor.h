@@ -19,8 +19,6 @@
 /* Inside the cascade full scale is 2^22, and the signal clips 30 dB above it. */
 #define PH_COMPRESSOR_HEADROOM_BITS 5
 #define PH_COMPRESSOR_SIGNAL_BITS 27
-#define PH_DB_PER_LOG2_Q16 394566 /* 20 log10(2) */
-#define PH_LOG2_PER_DB_Q24 2786635
 
 typedef struct {
     int32_t gain_log2_q16[PH_FITTING_BANDS];

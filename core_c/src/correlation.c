@@ -14,11 +14,10 @@
 #else
 #define correlate_eights(x, y, count, lags, sums)
 #endif
-#define HAS_TUNED_PATH (PH_TUNED_DSP || PH_TUNED_HELIUM || PH_TUNED_NEON || PH_X86)
 
 void ph_correlate(ph_isa isa, const int16_t *x, const int16_t *y, int32_t count, int32_t lags, int64_t *sums)
 {
-    const int32_t done = HAS_TUNED_PATH && isa >= PH_ISA_VECTOR ? count & ~7 : 0;
+    const int32_t done = (PH_TUNED_ARM || PH_X86) && isa >= PH_ISA_VECTOR ? count & ~7 : 0;
     if (done) {
         correlate_eights(x, y, done, lags, sums);
         if (done == count)

@@ -1,7 +1,6 @@
 #include "cues.h"
 
 #include "arith.h"
-#include "gcc.h"
 
 #define ONE_Q16 65536
 #define SQUARE_BITS (2 * PH_COEFFICIENT_BITS)

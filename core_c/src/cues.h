@@ -3,6 +3,7 @@
 #ifndef PH_CUES_H
 #define PH_CUES_H
 
+#include "correlation.h"
 #include "fft.h"
 #include "pyhearing.h"
 

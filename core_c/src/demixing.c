@@ -98,7 +98,7 @@ PH_INLINE int project_back(ph_demixing *bin)
     return 1;
 }
 
-/* The two outputs add up to the first microphone, so the talker's must pass over half of the look direction. */
+/* The two outputs add up to the first microphone, so the talker's passes most of the look direction. */
 PH_INLINE int keeps_order(const ph_demixing *bin)
 {
     const int64_t response = bin->filter[0] + (product_re(bin->filter + 2, bin->steering) >> 30);

@@ -2,9 +2,8 @@
 
 #include "arith.h"
 #include "claim.h"
+#include "samples.h"
 #include "tracker.h"
-
-#define INT16_SHIFT (PH_SAMPLE_BITS - 15)
 
 /* ---- Set-up ---- */
 
@@ -33,7 +32,7 @@ static layout lay_out(const ph_enhancer_config *config)
 {
     const ph_tracker_config tracker = tracker_config(config);
     const int32_t size = config->method->size, hop = config->method->hop;
-    const int32_t span = config->method->window == PH_WINDOW_LOW_DELAY ? 2 * hop : size;
+    const int32_t span = PH_STFT_SPAN(size, hop, config->method->window);
     const int has_meter = config->fitting && !shares_filter_bank(config->method);
     layout at;
     at.method = PH_ALIGNED(sizeof(ph_enhancer));
@@ -76,7 +75,8 @@ static ph_status start(ph_enhancer *enhancer, const ph_enhancer_config *config, 
     ph_level_meter *meter = at->analysis > at->meter ? part(enhancer, at->meter) : NULL;
     ph_status status = method->init(enhancer->method_state, config->spacing_um, config->model, isa);
     if (status == PH_OK && config->tracker)
-        status = ph_tracker_init(part(enhancer, at->tracker), at->meter - at->tracker, &tracker, &enhancer->tracker);
+        status = ph_tracker_init(part(enhancer, at->tracker), ph_tracker_size(&tracker), &tracker,
+                                 &enhancer->tracker);
     if (status == PH_OK)
         status = ph_amplifier_start(&enhancer->amplifier, config->fitting, meter, method->hop, isa);
     if (status == PH_OK)
@@ -84,11 +84,11 @@ static ph_status start(ph_enhancer *enhancer, const ph_enhancer_config *config, 
     return status == PH_OK ? ph_enhancer_set_attenuation(enhancer, config->attenuation_cdb) : status;
 }
 
-ph_status ph_enhancer_init(void *memory, size_t bytes, const ph_enhancer_config *config, ph_enhancer **enhancer)
+ph_status ph_enhancer_init(void *memory, size_t bytes, const ph_enhancer_config *config, ph_enhancer **out)
 {
-    if (enhancer)
-        *enhancer = NULL;
-    if (!enhancer || !config || !config->method)
+    if (out)
+        *out = NULL;
+    if (!out || !config || !config->method)
         return PH_ERROR_NULL;
     if (config->spacing_um < PH_MIN_SPACING_UM || config->spacing_um > PH_MAX_SPACING_UM)
         return PH_ERROR_SETTING;
@@ -97,7 +97,7 @@ ph_status ph_enhancer_init(void *memory, size_t bytes, const ph_enhancer_config 
     if (status == PH_OK)
         status = start(memory, config, &at);
     if (status == PH_OK)
-        *enhancer = memory;
+        *out = memory;
     return status;
 }
 
@@ -130,13 +130,12 @@ int32_t ph_enhancer_delay(const ph_enhancer *enhancer) { return enhancer->synthe
 ph_enhancer_status ph_enhancer_get_status(const ph_enhancer *enhancer)
 {
     const ph_steering *steering = &enhancer->steering;
-    const ph_enhancer_status status = {
-        enhancer->hops,
-        enhancer->adapted_hops,
-        {steering->confidence_q15 ? steering->look_cdeg : PH_NO_ANGLE, steering->speech, steering->confidence_q15},
-        enhancer->monitor.fault != PH_FAULT_NONE,
-        enhancer->monitor.inverted};
-    return status;
+    const int32_t angle_cdeg = steering->confidence_q15 ? steering->look_cdeg : PH_NO_ANGLE;
+    return (ph_enhancer_status){.hops = enhancer->hops,
+                                .adapted_hops = enhancer->adapted_hops,
+                                .direction = {angle_cdeg, steering->speech, steering->confidence_q15},
+                                .bypassed = enhancer->monitor.fault != PH_FAULT_NONE,
+                                .inverted = enhancer->monitor.inverted};
 }
 
 /* ---- One hop ---- */
@@ -163,8 +162,9 @@ static void follow_talker(ph_enhancer *enhancer, int32_t hop)
     const int listens = enhancer->tracker && (is_auto || enhancer->method->adapted);
     steering->speech = !listens;
     for (int32_t done = 0; listens && done < hop; done += PH_TRACKER_HOP) {
-        const int32_t frames = ph_min(hop - done, PH_TRACKER_HOP);
-        const ph_direction direction = ph_tracker_follow(enhancer->tracker, enhancer->pair + 2 * done, (size_t)frames);
+        const size_t frames = (size_t)ph_min(hop - done, PH_TRACKER_HOP);
+        const ph_direction direction =
+            ph_tracker_follow(enhancer->tracker, enhancer->pair + 2 * done, frames);
         steering->speech |= direction.speech;
         if (is_auto && direction.angle_cdeg != PH_NO_ANGLE) {
             steering->look_cdeg = direction.angle_cdeg;
@@ -187,10 +187,12 @@ static void run_hop(ph_enhancer *enhancer)
     int32_t exponent = ph_stft_analyse(&enhancer->analysis, enhancer->pair, enhancer->spectra);
     const int32_t *spectrum = enhancer->enhanced;
     if (fault) {
-        spectrum = enhancer->spectra + (fault == PH_FAULT_FIRST_DEAD ? PH_STFT_SPECTRUM_WORDS(method->size) : 0);
+        const int live = fault == PH_FAULT_FIRST_DEAD;
+        spectrum = enhancer->spectra + live * PH_STFT_SPECTRUM_WORDS(method->size);
     } else {
         void *state = enhancer->method_state;
-        exponent = method->enhance(state, enhancer->spectra, exponent, &enhancer->steering, enhancer->enhanced);
+        exponent =
+            method->enhance(state, enhancer->spectra, exponent, &enhancer->steering, enhancer->enhanced);
         const int adapted = method->adapted && method->adapted(state);
         enhancer->adapted_hops += adapted;
         if (method->adapted && enhancer->tracker)
@@ -208,82 +210,67 @@ static void run_hop(ph_enhancer *enhancer)
 
 /* ---- Blocks of any length ---- */
 
-PH_INLINE void take_s16_body(const int16_t *input, int32_t count, int32_t *pair)
+/* Both move `frames` between the caller's block, from frame `done` on, and the hop, from `filled` on. */
+PH_INLINE void take(ph_enhancer *enhancer, const void *input, int is_s16, size_t done, int32_t frames)
 {
-    for (int32_t i = 0; i < count; i++)
-        pair[i] = ph_shl(input[i], INT16_SHIFT);
-}
-PH_VECTORISED(take_s16, (const int16_t *input, int32_t count, int32_t *pair), (input, count, pair))
-
-PH_INLINE void take_s32_body(const int32_t *input, int32_t count, int32_t *pair)
-{
-    for (int32_t i = 0; i < count; i++)
-        pair[i] = ph_clamp(input[i], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
-}
-PH_VECTORISED(take_s32, (const int32_t *input, int32_t count, int32_t *pair), (input, count, pair))
-
-/* The limiter keeps these within int16. */
-static void give_s16(const int32_t *ready, int32_t count, int16_t *output)
-{
-    for (int32_t i = 0; i < count; i++)
-        output[i] = (int16_t)((ready[i] + (1 << (INT16_SHIFT - 1))) >> INT16_SHIFT);
+    int32_t *to = enhancer->pair + 2 * enhancer->filled;
+    ph_take_samples(enhancer->analysis.fft.isa, input, is_s16, 2 * done, 2 * frames, to);
 }
 
-static void give_s32(const int32_t *ready, int32_t count, int32_t *output)
+/* The limiter keeps the output within int16. */
+PH_INLINE void give(const ph_enhancer *enhancer, void *output, int is_s16, size_t done, int32_t frames)
 {
-    for (int32_t i = 0; i < count; i++)
-        output[i] = ready[i];
+    const int32_t channels = enhancer->amplifier.channels, half = 1 << (PH_INT16_SHIFT - 1);
+    const int32_t *ready = enhancer->output + channels * enhancer->filled;
+    const size_t first = (size_t)channels * done, count = (size_t)(channels * frames);
+    for (size_t n = 0; n < count; n++)
+        if (is_s16)
+            ((int16_t *)output)[first + n] = (int16_t)((ready[n] + half) >> PH_INT16_SHIFT);
+        else
+            ((int32_t *)output)[first + n] = ready[n];
 }
 
-static int32_t frames_that_fit(const ph_enhancer *enhancer, size_t frames)
+PH_INLINE void process(ph_enhancer *enhancer, const void *input, void *output, int is_s16, size_t frames)
 {
-    const size_t room = (size_t)(enhancer->method->hop - enhancer->filled);
-    return (int32_t)(frames < room ? frames : room);
-}
-
-static void advance(ph_enhancer *enhancer, int32_t frames)
-{
-    enhancer->filled += frames;
-    if (enhancer->filled == enhancer->method->hop) {
-        run_hop(enhancer);
-        enhancer->filled = 0;
+    for (size_t done = 0; done < frames;) {
+        const size_t room = (size_t)(enhancer->method->hop - enhancer->filled);
+        const int32_t count = (int32_t)(frames - done < room ? frames - done : room);
+        take(enhancer, input, is_s16, done, count);
+        give(enhancer, output, is_s16, done, count);
+        done += (size_t)count;
+        enhancer->filled += count;
+        if (enhancer->filled == enhancer->method->hop) {
+            run_hop(enhancer);
+            enhancer->filled = 0;
+        }
     }
+}
+
+/* Frames left waiting by `process` are dropped, so that mixing the two cannot overrun. */
+PH_INLINE void process_hop(ph_enhancer *enhancer, const void *input, void *output, int is_s16)
+{
+    enhancer->filled = 0;
+    take(enhancer, input, is_s16, 0, enhancer->method->hop);
+    run_hop(enhancer);
+    give(enhancer, output, is_s16, 0, enhancer->method->hop);
 }
 
 void ph_enhancer_process_s16(ph_enhancer *enhancer, const int16_t *input, int16_t *output, size_t frames)
 {
-    const int32_t channels = enhancer->amplifier.channels;
-    for (int32_t count; (count = frames_that_fit(enhancer, frames)) > 0; frames -= (size_t)count) {
-        take_s16(enhancer->analysis.fft.isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
-        give_s16(enhancer->output + channels * enhancer->filled, channels * count, output);
-        advance(enhancer, count);
-        input += 2 * count;
-        output += channels * count;
-    }
+    process(enhancer, input, output, 1, frames);
 }
 
 void ph_enhancer_process_s32(ph_enhancer *enhancer, const int32_t *input, int32_t *output, size_t frames)
 {
-    const int32_t channels = enhancer->amplifier.channels;
-    for (int32_t count; (count = frames_that_fit(enhancer, frames)) > 0; frames -= (size_t)count) {
-        take_s32(enhancer->analysis.fft.isa, input, 2 * count, enhancer->pair + 2 * enhancer->filled);
-        give_s32(enhancer->output + channels * enhancer->filled, channels * count, output);
-        advance(enhancer, count);
-        input += 2 * count;
-        output += channels * count;
-    }
+    process(enhancer, input, output, 0, frames);
 }
 
 void ph_enhancer_process_hop_s16(ph_enhancer *enhancer, const int16_t *input, int16_t *output)
 {
-    take_s16(enhancer->analysis.fft.isa, input, 2 * enhancer->method->hop, enhancer->pair);
-    run_hop(enhancer);
-    give_s16(enhancer->output, enhancer->amplifier.channels * enhancer->method->hop, output);
+    process_hop(enhancer, input, output, 1);
 }
 
 void ph_enhancer_process_hop_s32(ph_enhancer *enhancer, const int32_t *input, int32_t *output)
 {
-    take_s32(enhancer->analysis.fft.isa, input, 2 * enhancer->method->hop, enhancer->pair);
-    run_hop(enhancer);
-    give_s32(enhancer->output, enhancer->amplifier.channels * enhancer->method->hop, output);
+    process_hop(enhancer, input, output, 0);
 }

@@ -8,6 +8,7 @@
 #include "offset.h"
 
 struct ph_enhancer {
+    int64_t hops, adapted_hops;
     const ph_method *method;
     void *method_state;
     ph_tracker *tracker;
@@ -18,7 +19,6 @@ struct ph_enhancer {
     ph_offset offsets[2];
     ph_monitor monitor;
     ph_steering steering;
-    int64_t hops, adapted_hops;
     int32_t spacing_um, look_cdeg;
     int32_t filled; /* frames of `pair` taken in, and of `output` given out */
 };

@@ -1,7 +1,6 @@
 #include "focus.h"
 
 #include "arith.h"
-#include "tracker.h"
 
 /* The chance within `half_width` angles of `centre`, in Q15. */
 static int32_t mass_q15(const int32_t *chances_q30, int32_t centre, int32_t half_width)

@@ -3,7 +3,8 @@
 #include "arith.h"
 
 /* A running majority vote, so that stray estimates cancel instead of adding up. A vote counts by the cube of
- * its confidence: a rival talker, of whom the tracker is half sure, must hold it for seconds. */
+ * its confidence: a rival talker, of whom the tracker is half sure, must hold it for seconds.
+ * The square of a confidence is below 2^30, and the votes restart at PH_GATE_VOTES. */
 static int has_moved(ph_gate *gate, int32_t look_cdeg, int32_t confidence_q15)
 {
     const int is_far = ph_abs(look_cdeg - gate->look_cdeg) >= PH_GATE_MOVE_CDEG;

@@ -1,17 +1,8 @@
 #include "gcc.h"
 
 #include "arith.h"
-#include "block.h"
-#include "correlation.h"
 
 #define TAPS_BEFORE (PH_GCC_TAPS / 2 - 1)
-
-/* The sum is under 2^(whole + 1), so its mantissa is under 2^29. */
-int32_t ph_coefficient(int64_t sum, int32_t log2_norm_q16)
-{
-    const int32_t mantissa = ph_scale64(sum, PH_COEFFICIENT_BITS - (log2_norm_q16 >> 16));
-    return ph_mul(mantissa, ph_exp2((30 << 16) - (log2_norm_q16 & 0xFFFF)), 30);
-}
 
 /* Lagrange's weight: being flat at 0 Hz, it keeps the small differences that a close pair gives.
  * The distances multiply to 5040 at most, so nothing passes 2^56. */

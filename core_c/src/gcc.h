@@ -3,6 +3,7 @@
 #ifndef PH_GCC_H
 #define PH_GCC_H
 
+#include "correlation.h"
 #include "fft.h"
 #include "pyhearing.h"
 
@@ -17,7 +18,6 @@
 #define PH_GCC_FFT 512
 /* A bin 54 dB under the loudest holds only leakage, which whitening would make a peak of at lag 0. */
 #define PH_GCC_EMPTY_BITS 18
-#define PH_COEFFICIENT_BITS 28
 
 typedef struct {
     ph_isa isa;
@@ -37,9 +37,6 @@ typedef struct {
     ph_fft fft;
     int32_t twiddles[PH_FFT_TWIDDLE_WORDS(PH_GCC_FFT)], spectra[2][PH_GCC_FFT + 2], scratch[PH_GCC_FFT + 2];
 } ph_phat;
-
-/* sum / 2^log2_norm with PH_COEFFICIENT_BITS, for a sum that is no larger than that norm. */
-int32_t ph_coefficient(int64_t sum, int32_t log2_norm_q16);
 
 /* `gcc` is zeroed. */
 void ph_gcc_init(ph_gcc *gcc, ph_isa isa, int32_t spacing_um);

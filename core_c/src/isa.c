@@ -1,5 +1,7 @@
 #include "isa.h"
 
+#include "tuned.h"
+
 #if PH_X86
 #include <cpuid.h>
 
@@ -23,8 +25,6 @@ ph_isa ph_isa_detect(void)
     return __get_cpuid_count(7, 1, &a, &b, &c, &d) && has_all(a, avx_vnni) ? PH_ISA_VNNI : PH_ISA_VECTOR;
 }
 
-#elif !defined(PH_PLAIN_C) && (defined(__ARM_FEATURE_DSP) || defined(__ARM_NEON))
-ph_isa ph_isa_detect(void) { return PH_ISA_VECTOR; }
 #else
-ph_isa ph_isa_detect(void) { return PH_ISA_PLAIN; }
+ph_isa ph_isa_detect(void) { return PH_TUNED_ARM ? PH_ISA_VECTOR : PH_ISA_PLAIN; }
 #endif

@@ -47,7 +47,8 @@ static void restart(ph_iva *iva)
         ph_demixing_point(demixing);
         for (int i = 0; i < 4; i++) {
             demixing->covariance[0][i] = 0;
-            demixing->covariance[1][i] = ph_wide(on_axis_q30[i], 1 << (PH_IVA_COVARIANCE_BITS - 30 - PH_IVA_PRIOR_SHIFT));
+            demixing->covariance[1][i] =
+                ph_wide(on_axis_q30[i], 1 << (PH_IVA_COVARIANCE_BITS - 30 - PH_IVA_PRIOR_SHIFT));
         }
         iva->power_q30[bin] = 0;
         iva->power_scale[bin] = INT8_MIN;
@@ -109,7 +110,8 @@ static int32_t precision_q30(const int64_t *block_power, int64_t total, int32_t 
     for (int32_t block = first_block - 1; block <= first_block + 2; block++)
         near += block_power[ph_clamp(block, 0, PH_IVA_BLOCKS - 1)];
     const int32_t floor_bits = 24 - PH_IVA_VARIANCE_FLOOR_SHIFT;
-    const int64_t variance = total / (4 * PH_IVA_BINS) + 3 * near / (16 * PH_IVA_BLOCK_BINS) + (1 << floor_bits);
+    const int64_t variance =
+        total / (4 * PH_IVA_BINS) + 3 * near / (16 * PH_IVA_BLOCK_BINS) + (1 << floor_bits);
     return ph_exp2(((30 + floor_bits) << 16) - ph_log2_q16(variance));
 }
 
@@ -159,13 +161,17 @@ PH_INLINE int64_t energy_of(const int32_t *spectrum, int32_t shift)
 }
 
 /* From a frame's energy to one scale for all frames, at most 2^46. */
-PH_INLINE int64_t absolute(int64_t energy, int32_t exponent) { return energy >> ph_min(22 - 2 * exponent, 63); }
+PH_INLINE int64_t absolute(int64_t energy, int32_t exponent)
+{
+    return energy >> ph_min(22 - 2 * exponent, 63);
+}
 
 /* The beam and the null assume equal microphones: find the gain that brings the second to the first. */
 static void follow_balance(ph_iva *iva, const int32_t *spectra, int32_t exponent)
 {
     for (int channel = 0; channel < 2; channel++) {
-        const int64_t energy = absolute(energy_of(spectra + channel * SECOND_CHANNEL, FILTER_SHIFT), exponent);
+        const int64_t energy =
+            absolute(energy_of(spectra + channel * SECOND_CHANNEL, FILTER_SHIFT), exponent);
         iva->energies[channel] += (energy * 32768 - iva->energies[channel]) >> PH_IVA_LEVEL_SHIFT;
     }
     const int32_t gain_q16 = (ph_log2_q16(iva->energies[0]) - ph_log2_q16(iva->energies[1])) >> 1;
@@ -247,7 +253,8 @@ static int32_t enhance_ungated(void *state, int32_t *spectra, int32_t exponent, 
 {
     ph_iva *iva = state;
     const ph_gate_order order = ph_gate_update(&iva->gate, steering);
-    return run(iva, order == PH_GATE_REST ? PH_GATE_ADAPT : order, spectra, exponent, steering->floor_q15, out);
+    return run(iva, order == PH_GATE_REST ? PH_GATE_ADAPT : order, spectra, exponent, steering->floor_q15,
+               out);
 }
 
 static ph_status init(void *state, int32_t spacing_um, const ph_model *model, ph_isa isa)

@@ -49,15 +49,6 @@ int ph_layer_is(const ph_layer *layer, int32_t inputs, int32_t outputs)
     return layer && layer->weights && layer->scales && layer->inputs == inputs && layer->outputs == outputs;
 }
 
-ph_layer ph_layer_part(const ph_layer *layer, int32_t first, int32_t outputs)
-{
-    PH_CHECK(first >= 0 && first % PH_TILE_OUTPUTS == 0 && first + outputs <= layer->outputs);
-    const ph_layer part = {layer->inputs, outputs, layer->relu,
-                           layer->weights + first * PH_PADDED(layer->inputs),
-                           layer->scales + first / PH_TILE_OUTPUTS};
-    return part;
-}
-
 static void dense(ph_isa isa, const dense_job *job)
 {
     if (job->rows <= 0)

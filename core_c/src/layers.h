@@ -33,9 +33,6 @@ extern const int16_t ph_sigmoid_table[PH_SIGMOID_SEGMENTS + 1];
 int ph_model_is(const ph_model *model, const char *kind, int32_t layer_count, int32_t constant_count);
 int ph_layer_is(const ph_layer *layer, int32_t inputs, int32_t outputs);
 
-/* Some of a layer's outputs, to spread its work over time. `first` is a multiple of PH_TILE_OUTPUTS. */
-ph_layer ph_layer_part(const ph_layer *layer, int32_t first, int32_t outputs);
-
 void ph_dense8(ph_isa isa, const ph_layer *layer, const int8_t *input, int32_t input_stride, int32_t rows,
                int8_t *output, int32_t output_stride);
 void ph_dense16(ph_isa isa, const ph_layer *layer, const int8_t *input, int32_t input_stride, int32_t rows,

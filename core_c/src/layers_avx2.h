@@ -25,8 +25,7 @@ AVX2_INLINE __m256i dot_vnni(__m256i sum, __m256i unsigned_bytes, __m256i x)
     return sum;
 }
 
-/* Without VNNI, the input's sign moves to the weight. Two products are at most 2 * 128 * 127: no saturation.
- */
+/* Without VNNI, the input's sign moves to the weight. Two products, 2 * 128 * 127 at most, fit int16. */
 AVX2_INLINE __m256i dot_avx2(__m256i sum, __m256i w, __m256i x)
 {
     const __m256i pairs = _mm256_maddubs_epi16(_mm256_abs_epi8(x), _mm256_sign_epi8(w, x));

@@ -1,12 +1,13 @@
 #include "limiter.h"
 
 #include "arith.h"
+#include "samples.h"
 
 #define UNITY_Q30 (1 << 30)
 
 void ph_limiter_init(ph_limiter *limiter, int32_t ceiling)
 {
-    const int32_t int16_step = 1 << (PH_SAMPLE_BITS - 15);
+    const int32_t int16_step = 1 << PH_INT16_SHIFT;
     limiter->ceiling = ph_clamp(ceiling, PH_MIN_CEILING, PH_CEILING) / int16_step * int16_step;
     limiter->gain_q30 = UNITY_Q30;
 }
@@ -14,7 +15,8 @@ void ph_limiter_init(ph_limiter *limiter, int32_t ceiling)
 PH_INLINE int32_t magnitude(int32_t sample) { return sample ^ (sample >> 31); }
 
 /* The gain moves in a line to what the piece's peak allows; a fall ends by the first sample that needs it.
- * The clamp only takes up rounding, but it is what makes the ceiling a guarantee. */
+ * The clamp only takes up rounding, but it is what makes the ceiling a guarantee. No gain is above
+ * 1, so any int32 sample is safe. */
 static void limit_piece(ph_limiter *limiter, int32_t *samples, int32_t count)
 {
     const int32_t ceiling = limiter->ceiling, start = limiter->gain_q30;

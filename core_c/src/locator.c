@@ -36,11 +36,11 @@ size_t ph_locator_size(const ph_locator_config *config)
     return PH_LOCATOR_BYTES;
 }
 
-ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *config, ph_locator **locator)
+ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *config, ph_locator **out)
 {
-    if (locator)
-        *locator = NULL;
-    if (!config || !config->layout || !config->model || !locator)
+    if (out)
+        *out = NULL;
+    if (!config || !config->layout || !config->model || !out)
         return PH_ERROR_NULL;
     ph_status status = ph_claim(memory, bytes, PH_LOCATOR_BYTES);
     if (status != PH_OK)
@@ -51,12 +51,12 @@ ph_status ph_locator_init(void *memory, size_t bytes, const ph_locator_config *c
         if (!ph_layer_is(&config->model->layers[i], widths[i], widths[i + 1]))
             return PH_ERROR_MODEL;
 
-    ph_locator *state = memory;
-    state->model = config->model;
-    state->isa = ph_isa_detect();
-    status = ph_sensor_init(&state->sensor, state->isa, config->layout, PH_WINDOW_HANN);
+    ph_locator *locator = memory;
+    locator->model = config->model;
+    locator->isa = ph_isa_detect();
+    status = ph_sensor_init(&locator->sensor, locator->isa, config->layout, PH_WINDOW_HANN);
     if (status == PH_OK)
-        *locator = state;
+        *out = locator;
     return status;
 }
 

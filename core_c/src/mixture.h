@@ -18,7 +18,7 @@
 #define PH_MIXTURE_SPARE_LOBES 2
 #define PH_MIXTURE_MAX_LOBES (PH_LOCATOR_MAX_TALKERS + PH_MIXTURE_SPARE_LOBES)
 
-/* To count as a talker, a lobe must raise the mean log2 likelihood by MIN_GAIN, and by MIN_BITS / evidence. */
+/* To count as a talker, a lobe raises the mean log2 likelihood by MIN_GAIN, and by MIN_BITS / evidence. */
 #define PH_MIXTURE_MIN_GAIN_Q16 5200
 #define PH_MIXTURE_MIN_BITS 27
 

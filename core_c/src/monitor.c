@@ -149,7 +149,7 @@ void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames)
     }
 }
 
-int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last)
+int32_t ph_monitor_directionless(const ph_monitor *monitor, int32_t last)
 {
     if (monitor->fault)
         return monitor->fault == PH_FAULT_DUPLICATE ? PH_FAULT_NONE : monitor->fault;

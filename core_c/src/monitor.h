@@ -42,6 +42,6 @@ void ph_monitor_listen(ph_monitor *monitor, const int32_t *pair, int32_t frames)
 
 /* The microphone that gives no direction, as a ph_fault, given the last answer: a dead one, or one in steady
  * wind. Wind is no `fault`, since it leaves an enhancer work to do. */
-int32_t ph_monitor_useless(const ph_monitor *monitor, int32_t last);
+int32_t ph_monitor_directionless(const ph_monitor *monitor, int32_t last);
 
 #endif

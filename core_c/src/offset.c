@@ -1,7 +1,7 @@
 #include "offset.h"
 
 #include "arith.h"
-#include "pyhearing.h"
+#include "samples.h"
 
 static int is_plain_offset(const int32_t *samples, int32_t mean)
 {
@@ -11,6 +11,7 @@ static int is_plain_offset(const int32_t *samples, int32_t mean)
     return is_near;
 }
 
+/* The offset stays within 2^27, so neither a step towards the mean nor a sample less it can overflow. */
 void ph_offset_remove(ph_offset *state, int32_t *samples, int32_t frames)
 {
     int32_t offset = state->offset, groups = state->groups;
@@ -30,7 +31,7 @@ void ph_offset_remove(ph_offset *state, int32_t *samples, int32_t frames)
         const int32_t way = ph_clamp(mean, -PH_OFFSET_LIMIT, PH_OFFSET_LIMIT) - offset;
         offset += ph_shr_round(2 * way, ph_bit_length((uint32_t)groups));
         for (int n = 0; n < 2 * PH_OFFSET_GROUP; n += 2)
-            samples[n] = ph_clamp(samples[n] - offset, -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
+            samples[n] = ph_clip_sample(samples[n] - offset);
     }
     state->offset = offset;
     state->groups = groups;

@@ -91,15 +91,22 @@ static ph_status init_gcc(void *state, const ph_tracker_config *config, ph_isa i
     return config->model ? PH_ERROR_MODEL : PH_OK;
 }
 
+/* Returns 1 if the hop can give an angle, and then has its points. */
+static int correlate(paper_state *self, const int32_t *hop, ph_direction *direction)
+{
+    listen(self, hop);
+    if (!report(self, direction))
+        return 0;
+    ph_gcc_plain(&self->gcc);
+    return 1;
+}
+
 static void step_gcc(void *state, int32_t step, const int32_t *hop, ph_direction *direction)
 {
     paper_state *self = state;
     (void)step;
-    listen(self, hop);
-    if (report(self, direction)) {
-        ph_gcc_plain(&self->gcc);
+    if (correlate(self, hop, direction))
         ph_paper_peak(self->gcc.points, direction);
-    }
 }
 
 static ph_status init_paper(void *state, const ph_tracker_config *config, ph_isa isa)
@@ -117,11 +124,8 @@ static void step_paper(void *state, int32_t step, const int32_t *hop, ph_directi
 {
     paper_state *self = state;
     (void)step;
-    listen(self, hop);
-    if (report(self, direction)) {
-        ph_gcc_plain(&self->gcc);
+    if (correlate(self, hop, direction))
         ph_paper_classify(self->gcc.isa, self->model, self->gcc.points, direction);
-    }
 }
 
 static ph_status init_phat(void *state, const ph_tracker_config *config, ph_isa isa)

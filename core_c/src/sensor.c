@@ -1,6 +1,7 @@
 #include "sensor.h"
 
 #include "arith.h"
+#include "samples.h"
 
 const ph_layout ph_layout_avs = {{0, 1, 2, 3}, 1 << 30};
 const ph_layout ph_layout_ambix = {{3, 1, 2, 0}, 1 << 30};
@@ -21,7 +22,7 @@ ph_status ph_sensor_init(ph_sensor *sensor, ph_isa isa, const ph_layout *layout,
 }
 
 /* The gain is 1 at most, so samples stay within their limit. */
-PH_INLINE size_t fill(ph_sensor *sensor, const void *samples, size_t frames, int is_wide)
+PH_INLINE size_t fill(ph_sensor *sensor, const void *samples, int is_s16, size_t frames)
 {
     const size_t room = (size_t)(PH_LOCATOR_HOP - sensor->filled), count = frames < room ? frames : room;
     for (size_t role = 0; role < PH_LOCATOR_CHANNELS; role++) {
@@ -29,9 +30,7 @@ PH_INLINE size_t fill(ph_sensor *sensor, const void *samples, size_t frames, int
         const int32_t gain_q30 = role < 3 ? sensor->layout.dipole_gain_q30 : 1 << 30;
         int32_t *to = sensor->hop + (size_t)sensor->filled * PH_LOCATOR_CHANNELS + role;
         for (size_t i = 0; i < count * PH_LOCATOR_CHANNELS; i += PH_LOCATOR_CHANNELS) {
-            const int32_t sample =
-                is_wide ? ph_clamp(((const int32_t *)samples)[i + channel], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT)
-                        : ph_shl(((const int16_t *)samples)[i + channel], PH_SAMPLE_BITS - 15);
+            const int32_t sample = ph_sample_at(samples, is_s16, i + channel);
             to[i] = gain_q30 == 1 << 30 ? sample : ph_mul_round(sample, gain_q30, 30);
         }
     }
@@ -41,12 +40,12 @@ PH_INLINE size_t fill(ph_sensor *sensor, const void *samples, size_t frames, int
 
 size_t ph_sensor_fill_s16(ph_sensor *sensor, const int16_t *samples, size_t frames)
 {
-    return fill(sensor, samples, frames, 0);
+    return fill(sensor, samples, 1, frames);
 }
 
 size_t ph_sensor_fill_s32(ph_sensor *sensor, const int32_t *samples, size_t frames)
 {
-    return fill(sensor, samples, frames, 1);
+    return fill(sensor, samples, 0, frames);
 }
 
 int ph_sensor_analyse(ph_sensor *sensor)

@@ -8,8 +8,8 @@
 #define PH_SENSOR_FFT_SIZE 256
 #define PH_SENSOR_BINS (PH_SENSOR_FFT_SIZE / 2 + 1)
 #define PH_SENSOR_WORDS (2 * PH_SENSOR_BINS) /* of one channel's spectrum */
-#define PH_SENSOR_SILENT_EXPONENT (8 - PH_STFT_SPECTRUM_BITS)
-#define PH_SENSOR_FUMA_GAIN_Q30 759250125
+#define PH_SENSOR_SILENT_EXPONENT (8 - PH_STFT_SPECTRUM_BITS) /* of a frame of digital silence */
+#define PH_SENSOR_FUMA_GAIN_Q30 759250125                     /* 1 / sqrt(2) */
 
 typedef struct {
     ph_stft_analysis analysis;

@@ -1,7 +1,6 @@
 #include "steered.h"
 
 #include "arith.h"
-#include "gcc.h"
 #include "tracker.h"
 
 PH_STATIC_ASSERT(steered_fits, PH_TRACKER_HEAD_BYTES + sizeof(ph_steered) <= PH_TRACKER_STEERED_BYTES);

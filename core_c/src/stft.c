@@ -1,6 +1,7 @@
 #include "stft.h"
 
 #include "arith.h"
+#include "samples.h"
 #include "tuned.h"
 
 /* A tuned path takes the first words and says how many. Plain C takes the rest. */
@@ -108,7 +109,7 @@ PH_VECTORISED(overlap_add,
 PH_INLINE void drain_body(int32_t *restrict sum, int32_t count, int32_t *restrict out)
 {
     for (int32_t n = tuned_drain(sum, count, out); n < count; n++) {
-        out[n] = ph_clamp(sum[n], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
+        out[n] = ph_clip_sample(sum[n]);
         sum[n] = 0;
     }
 }
@@ -141,17 +142,12 @@ void ph_stft_analysis_init(ph_stft_analysis *analysis, int32_t *words, ph_isa is
     analysis->hop_bits = analysis->scratch + PH_STFT_SPECTRUM_WORDS(size);
     for (int32_t n = 0; n < size; n++)
         analysis->window_q30[n] = analysis_window_q30(analysis, n);
-    ph_stft_analysis_reset(analysis);
-}
-
-void ph_stft_analysis_reset(ph_stft_analysis *analysis)
-{
     analysis->oldest = analysis->oldest_hop = 0;
-    clear(analysis->history, analysis->channels * analysis->fft.size);
+    clear(analysis->history, channels * size);
     clear(analysis->hop_bits, analysis->hops);
 }
 
-void ph_stft_push(ph_stft_analysis *analysis, const int32_t *samples)
+static void push(ph_stft_analysis *analysis, const int32_t *samples)
 {
     const ph_isa isa = analysis->fft.isa;
     const int32_t size = analysis->fft.size, hop = analysis->hop, channels = analysis->channels;
@@ -167,7 +163,7 @@ void ph_stft_push(ph_stft_analysis *analysis, const int32_t *samples)
     analysis->oldest_hop = advance(analysis->oldest_hop, 1, analysis->hops);
 }
 
-int32_t ph_stft_transform(const ph_stft_analysis *analysis, int32_t *spectra)
+static int32_t transform(const ph_stft_analysis *analysis, int32_t *spectra)
 {
     const ph_fft *const fft = &analysis->fft;
     const int32_t oldest = analysis->oldest, before_wrap = fft->size - oldest;
@@ -188,24 +184,18 @@ int32_t ph_stft_transform(const ph_stft_analysis *analysis, int32_t *spectra)
 
 int32_t ph_stft_analyse(ph_stft_analysis *analysis, const int32_t *samples, int32_t *spectra)
 {
-    ph_stft_push(analysis, samples);
-    return ph_stft_transform(analysis, spectra);
+    push(analysis, samples);
+    return transform(analysis, spectra);
 }
 
 /* ---- Synthesis ---- */
 
 void ph_stft_synthesis_init(ph_stft_synthesis *synthesis, int32_t *words, const ph_stft_analysis *analysis)
 {
-    const int32_t span = analysis->window == PH_WINDOW_LOW_DELAY ? 2 * analysis->hop : analysis->fft.size;
+    const int32_t span = PH_STFT_SPAN(analysis->fft.size, analysis->hop, analysis->window);
     *synthesis = (ph_stft_synthesis){analysis, span, 0, words, words + span, words + 2 * span};
     fill_synthesis_window(analysis, span, synthesis->window_q30);
-    ph_stft_synthesis_reset(synthesis);
-}
-
-void ph_stft_synthesis_reset(ph_stft_synthesis *synthesis)
-{
-    synthesis->oldest = 0;
-    clear(synthesis->overlap, synthesis->span);
+    clear(synthesis->overlap, span);
 }
 
 void ph_stft_synthesise(ph_stft_synthesis *synthesis, const int32_t *spectrum, int32_t exponent,

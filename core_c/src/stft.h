@@ -16,7 +16,8 @@
 
 #define PH_STFT_ANALYSIS_WORDS(size, hop, channels)                                                       \
     (PH_FFT_TWIDDLE_WORDS(size) + (2 + (channels)) * (size) + 2 + (size) / (hop) + 1)
-/* `span` is `size`, or 2 * hop for PH_WINDOW_LOW_DELAY. */
+/* The length of the synthesis window. */
+#define PH_STFT_SPAN(size, hop, window) ((window) == PH_WINDOW_LOW_DELAY ? 2 * (hop) : (size))
 #define PH_STFT_SYNTHESIS_WORDS(size, span) ((size) + 2 + 2 * (span))
 
 typedef struct {
@@ -39,21 +40,14 @@ typedef struct {
 /* `size` is a power of two. `hop` is 1 to size / 2; without synthesis, a symmetric window allows `size`. */
 void ph_stft_analysis_init(ph_stft_analysis *analysis, int32_t *words, ph_isa isa, int32_t size, int32_t hop,
                            int32_t window, int32_t channels);
-void ph_stft_analysis_reset(ph_stft_analysis *analysis);
 
-/* Takes one hop of interleaved samples within PH_SAMPLE_LIMIT. */
-void ph_stft_push(ph_stft_analysis *analysis, const int32_t *samples);
-
-/* Writes one spectrum after the other and returns their common exponent, from log2(size) - 30 for silence
- * to log2(size). The loudest sample is raised to 30 bits, and no window's mean exceeds 0.67. */
-int32_t ph_stft_transform(const ph_stft_analysis *analysis, int32_t *spectra);
-
-/* Push, then transform. */
+/* Takes one hop of interleaved samples within PH_SAMPLE_LIMIT. Writes one spectrum after the other and
+ * returns their common exponent, from log2(size) - 30 for silence to log2(size). The loudest sample is
+ * raised to 30 bits, and no window's mean exceeds 0.67. */
 int32_t ph_stft_analyse(ph_stft_analysis *analysis, const int32_t *samples, int32_t *spectra);
 
 /* One channel. An analysis may serve any number of syntheses, on one thread. */
 void ph_stft_synthesis_init(ph_stft_synthesis *synthesis, int32_t *words, const ph_stft_analysis *analysis);
-void ph_stft_synthesis_reset(ph_stft_synthesis *synthesis);
 
 /* Takes any spectrum with any exponent, and writes one hop of samples clipped to PH_SAMPLE_LIMIT. */
 void ph_stft_synthesise(ph_stft_synthesis *synthesis, const int32_t *spectrum, int32_t exponent,

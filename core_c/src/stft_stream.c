@@ -2,8 +2,8 @@
 
 #include "arith.h"
 #include "claim.h"
+#include "samples.h"
 
-#define INT16_SHIFT (PH_SAMPLE_BITS - 15)
 #define WORDS(size, hop, channels) (PH_STFT_ANALYSIS_WORDS(size, hop, channels) + (channels) * (hop))
 
 PH_STATIC_ASSERT(stft_fits, sizeof(ph_stft) + 4 * WORDS(16, 8, 4) <= PH_STFT_BYTES(16, 8, 4));
@@ -45,19 +45,21 @@ static void start(ph_stft *stft, int32_t *words, const ph_stft_config *config, i
 ph_status ph_stft_init(void *memory, size_t bytes, const ph_stft_config *config, ph_stft **out)
 {
     const ph_status status = claim(memory, bytes, config, out, ph_stft_size(config));
-    if (status == PH_OK) {
-        *out = memory;
+    if (out)
+        *out = status == PH_OK ? memory : NULL;
+    if (status == PH_OK)
         start(*out, (int32_t *)(*out + 1), config, config->channels);
-    }
     return status;
 }
 
 ph_status ph_istft_init(void *memory, size_t bytes, const ph_stft_config *config, ph_istft **out)
 {
     const ph_status status = claim(memory, bytes, config, out, ph_istft_size(config));
+    if (out)
+        *out = status == PH_OK ? memory : NULL;
     if (status != PH_OK)
         return status;
-    ph_istft *const istft = *out = memory;
+    ph_istft *const istft = memory;
     int32_t *words = (int32_t *)(istft + 1);
     start(&istft->tables, words, config, 1);
     words += WORDS(config->size, config->hop, 1);
@@ -69,23 +71,8 @@ ph_status ph_istft_init(void *memory, size_t bytes, const ph_stft_config *config
     return PH_OK;
 }
 
-/* One of `narrow` and `wide` is null. */
-PH_INLINE void to_samples_body(const int16_t *narrow, const int32_t *wide, size_t first, int32_t count,
-                               int32_t *restrict out)
-{
-    if (narrow)
-        for (int32_t n = 0; n < count; n++)
-            out[n] = ph_shl((narrow + first)[n], INT16_SHIFT);
-    else
-        for (int32_t n = 0; n < count; n++)
-            out[n] = ph_clamp((wide + first)[n], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
-}
-PH_VECTORISED(to_samples,
-              (const int16_t *narrow, const int32_t *wide, size_t first, int32_t count, int32_t *out),
-              (narrow, wide, first, count, out))
-
-static size_t analyse(ph_stft *stft, const int16_t *narrow, const int32_t *wide, size_t frames,
-                      int32_t *spectra, int32_t *exponents)
+static size_t analyse(ph_stft *stft, const void *in, int is_s16, size_t frames, int32_t *spectra,
+                      int32_t *exponents)
 {
     ph_stft_analysis *const analysis = &stft->analysis;
     const int32_t channels = analysis->channels;
@@ -93,8 +80,8 @@ static size_t analyse(ph_stft *stft, const int16_t *narrow, const int32_t *wide,
     for (size_t done = 0; done < frames;) {
         const size_t room = (size_t)(analysis->hop - stft->pending_frames);
         const int32_t count = (int32_t)(frames - done < room ? frames - done : room);
-        to_samples(analysis->fft.isa, narrow, wide, done * (size_t)channels, count * channels,
-                   stft->pending + stft->pending_frames * channels);
+        ph_take_samples(analysis->fft.isa, in, is_s16, done * (size_t)channels, count * channels,
+                        stft->pending + stft->pending_frames * channels);
         done += (size_t)count;
         stft->pending_frames += count;
         if (stft->pending_frames == analysis->hop) {
@@ -109,15 +96,16 @@ static size_t analyse(ph_stft *stft, const int16_t *narrow, const int32_t *wide,
 size_t ph_stft_process_s16(ph_stft *stft, const int16_t *in, size_t frames, int32_t *spectra,
                            int32_t *exponents)
 {
-    return analyse(stft, in, NULL, frames, spectra, exponents);
+    return analyse(stft, in, 1, frames, spectra, exponents);
 }
 
 size_t ph_stft_process_s32(ph_stft *stft, const int32_t *in, size_t frames, int32_t *spectra,
                            int32_t *exponents)
 {
-    return analyse(stft, NULL, in, frames, spectra, exponents);
+    return analyse(stft, in, 0, frames, spectra, exponents);
 }
 
+/* One of `narrow` and `wide` is null. */
 static void synthesise(ph_istft *istft, const int32_t *spectra, const int32_t *exponents, size_t hops,
                        int16_t *narrow, int32_t *wide)
 {
@@ -130,7 +118,7 @@ static void synthesise(ph_istft *istft, const int32_t *spectra, const int32_t *e
             const size_t first = index * hop * channels + channel;
             if (narrow)
                 for (size_t n = 0; n < hop; n++)
-                    narrow[first + n * channels] = ph_sat16(ph_shr_round(samples[n], INT16_SHIFT));
+                    narrow[first + n * channels] = ph_sat16(ph_shr_round(samples[n], PH_INT16_SHIFT));
             else
                 for (size_t n = 0; n < hop; n++)
                     wide[first + n * channels] = samples[n];

@@ -16,8 +16,8 @@ void ph_tone_listen(ph_tone *tone, const ph_intensity_band *bands)
         loudest = bands[i].level > bands[loudest].level ? i : loudest;
     }
     const int32_t level = bands[loudest].level;
-    const int starts =
-        tone->frames[loudest] == PH_TONE_FRAMES && (!tone->is_held || level > tone->held_level + PH_TONE_STEP);
+    const int is_new = !tone->is_held || level > tone->held_level + PH_TONE_STEP;
+    const int starts = tone->frames[loudest] == PH_TONE_FRAMES && is_new;
     const int ends = tone->is_held && bands[tone->held_band].level < tone->held_level - PH_TONE_STEP;
     tone->frames_after = starts || ends ? PH_TONE_FRAMES_AFTER : ph_max(tone->frames_after - 1, 0);
     if (starts || ends) {

@@ -15,7 +15,7 @@
 #define PH_TONE_FRAMES_AFTER 4
 /* A band 45 dB below that tone holds only its leakage and distortion. */
 #define PH_TONE_DEPTH (15 * 256)
-/* The most for the sigmoid behind a covered band's vote: too little to count, enough to be found on request. */
+/* The most for the sigmoid behind a covered band's vote: too little to count, but found on request. */
 #define PH_TONE_MAX_WEIGHT_Q15 512
 
 /* Starts as zeros. */

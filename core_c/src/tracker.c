@@ -3,11 +3,12 @@
 #include "arith.h"
 #include "claim.h"
 #include "monitor.h"
+#include "samples.h"
 
 struct ph_tracker {
     const ph_tracker_method *method;
-    int32_t filled; /* frames in `hop` */
-    int32_t step;   /* the next to run; 0 while waiting for the hop to fill */
+    int32_t filled;           /* frames in `hop` */
+    int32_t step;             /* the next to run; 0 while waiting for the hop to fill */
     int32_t economy, skipped; /* `skipped`: the last hop was passed over */
     ph_direction direction;
     ph_monitor monitor;
@@ -72,7 +73,7 @@ static void mend_hop(ph_tracker *tracker)
     for (int32_t n = 0; monitor->inverted && n < PH_TRACKER_HOP; n++)
         second[n] = -second[n];
     const int32_t was_dead = tracker->dead;
-    tracker->dead = ph_monitor_useless(monitor, was_dead);
+    tracker->dead = ph_monitor_directionless(monitor, was_dead);
     if (!tracker->dead)
         return;
     int32_t *dead = tracker->dead == PH_FAULT_FIRST_DEAD ? tracker->hop : second;
@@ -99,12 +100,6 @@ static int run_step(ph_tracker *tracker)
     return !tracker->step;
 }
 
-PH_INLINE int32_t sample(const void *samples, int is_s16, size_t index)
-{
-    return is_s16 ? ph_shl(((const int16_t *)samples)[index], PH_SAMPLE_BITS - 15)
-                  : ph_clamp(((const int32_t *)samples)[index], -PH_SAMPLE_LIMIT, PH_SAMPLE_LIMIT);
-}
-
 PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size_t frames, int watches,
                       ph_direction *log)
 {
@@ -113,8 +108,8 @@ PH_INLINE size_t feed(ph_tracker *tracker, const void *samples, int is_s16, size
         const size_t due = (size_t)room(tracker), count = frames - done < due ? frames - done : due;
         int32_t *to = tracker->hop + tracker->filled;
         for (size_t n = 0; n < count; n++) {
-            to[n] = sample(samples, is_s16, 2 * (done + n));
-            to[n + PH_TRACKER_HOP] = sample(samples, is_s16, 2 * (done + n) + 1);
+            to[n] = ph_sample_at(samples, is_s16, 2 * (done + n));
+            to[n + PH_TRACKER_HOP] = ph_sample_at(samples, is_s16, 2 * (done + n) + 1);
         }
         tracker->filled += (int32_t)count;
         done += count;

@@ -23,7 +23,7 @@ struct ph_tracker_method {
 size_t ph_tracker_log_s16(ph_tracker *tracker, const int16_t *samples, size_t frames, ph_direction *log);
 size_t ph_tracker_log_s32(ph_tracker *tracker, const int32_t *samples, size_t frames, ph_direction *log);
 
-/* For a caller that watches the microphones itself: takes the pairs as they are, and gives the latest estimate. */
+/* For a caller that watches the microphones itself: takes the pairs as they are. Returns the estimate. */
 ph_direction ph_tracker_follow(ph_tracker *tracker, const int32_t *samples, size_t frames);
 
 #endif

@@ -10,7 +10,9 @@
 #define PH_TUNED_DSP 1
 #endif
 #elif defined(__GNUC__) && defined(__AARCH64EL__) && defined(__ARM_NEON) && !defined(PH_PLAIN_C)
+#if defined(__clang__) || __GNUC__ >= 10 /* Older GCC lacks vld1q_u8_x4. */
 #define PH_TUNED_NEON 1
+#endif
 #endif
 
 #ifndef PH_TUNED_DSP
@@ -22,5 +24,6 @@
 #ifndef PH_TUNED_NEON
 #define PH_TUNED_NEON 0
 #endif
+#define PH_TUNED_ARM (PH_TUNED_DSP || PH_TUNED_HELIUM || PH_TUNED_NEON)
 
 #endif

@@ -13,7 +13,7 @@ from pyhearing.samples import from_core, widen
 def _start_method(settings: EnhancerSettings) -> tuple[ModuleType, tuple]:
     if settings.model:
         return guided, guided.make_state(settings.spacing_um, settings.model)
-    return iva, iva.make_state(settings.spacing_um, gated=settings.method == "iva")
+    return iva, iva.create(settings.spacing_um, gated=settings.method == "iva")
 
 
 class Enhancer:
@@ -21,7 +21,7 @@ class Enhancer:
         stage, self._state = _start_method(settings)
         self._spacing_um = settings.spacing_um
         tracker_state = tracker.create(settings.tracker, settings.tracker_model, settings.spacing_um)
-        self._chain = enhancer.new_chain(stage, self._state, tracker_state, settings.fitting)
+        self._chain = enhancer.create(stage, self._state, tracker_state, settings.fitting)
         self.set_look(settings.look_cdeg)
         self.set_attenuation(settings.attenuation_cdb)
         size, self.hop, window = stage.STFT
@@ -51,7 +51,7 @@ class Enhancer:
 
 class Amplifier:
     def __init__(self, table: np.ndarray | None) -> None:
-        self._state = amplifier.new_amplifier(table, True, c.PH_AMPLIFIER_HOP)
+        self._state = amplifier.create(table, True, c.PH_AMPLIFIER_HOP)
 
     def process(self, voice: np.ndarray, output: np.ndarray) -> None:
         amplifier.run(self._state, voice.clip(-c.PH_SAMPLE_LIMIT, c.PH_SAMPLE_LIMIT), output.reshape(-1))
@@ -59,7 +59,7 @@ class Amplifier:
 
 class Limiter:
     def __init__(self, ceiling: int) -> None:
-        self._state = limiter.new_limiter(ceiling)
+        self._state = limiter.create(ceiling)
 
     def process(self, samples: np.ndarray) -> None:
         limiter.process(self._state, samples)

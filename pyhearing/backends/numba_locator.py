@@ -12,7 +12,7 @@ from pyhearing.model import Model
 class LocatorCore:
     def __init__(self, layout: str, model: Model) -> None:
         self._sensor, self._intensity = Sensor(layout, c.PH_WINDOW_HANN), intensity.create()
-        self._tones, self._network = np.zeros(1, tone.TONE)[0], network(model)
+        self._tones, self._network = tone.create(), network(model)
         self.sums = np.zeros(c.PH_DIRECTION_MAP_WORDS, np.int64)
 
     def process(self, samples: np.ndarray) -> None:

@@ -18,13 +18,13 @@ class Amplifier(NamedTuple):
     samples: np.ndarray  # One hop.
 
 
-def new_amplifier(table: np.ndarray | None, has_meter: bool, chain_hop: int) -> Amplifier:
+def create(table: np.ndarray | None, has_meter: bool, chain_hop: int) -> Amplifier:
     hop = c.PH_AMPLIFIER_SHORT_HOP if chain_hop % c.PH_AMPLIFIER_HOP else c.PH_AMPLIFIER_HOP
     size, nothing = c.PH_COMPRESSOR_SIZE, np.zeros(0, np.int32)
     ceiling = c.PH_CEILING if table is None else int(table["ceiling"])
     return Amplifier(
-        compressor.new_compressor(table),
-        np.stack([limiter.new_limiter(ceiling)] * PH_EARS),
+        compressor.create(table),
+        np.stack([limiter.create(ceiling)] * PH_EARS),
         1 if table is None else PH_EARS,
         stft.new_analysis(size, hop, c.PH_WINDOW_LOW_DELAY, 1) if has_meter else nothing,
         np.zeros(size + 2, np.int32),

@@ -41,6 +41,12 @@ def shr_round(x: int, shift: int) -> int:
 
 
 @kernel
+def divide(numerator: int, denominator: int) -> int:
+    """C's division, which rounds towards zero, by a positive number."""
+    return numerator // denominator if numerator >= 0 else -(-numerator // denominator)
+
+
+@kernel
 def scale(x: int, shift: int) -> int:
     up = clamp(shift, 0, 31)
     if abs(x) > INT32_MAX >> up:

@@ -25,7 +25,7 @@ _COMPRESSOR = np.dtype(
 )
 
 
-def new_compressor(table: np.ndarray | None) -> Any:
+def create(table: np.ndarray | None) -> Any:
     """`table` is a `ph_fitting`. With None the state is only there to give the chain one type."""
     state = np.zeros(1, _COMPRESSOR)[0]
     if table is None:

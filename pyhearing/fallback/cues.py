@@ -6,8 +6,8 @@ import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.fallback import block, fft, kernel
-from pyhearing.fallback.arith import bit_length, log2_q16, sin_q30
-from pyhearing.fallback.gcc import coefficient
+from pyhearing.fallback.arith import bit_length, divide, log2_q16, sin_q30
+from pyhearing.fallback.correlation import coefficient
 from pyhearing.fallback.literals import int64
 
 _BANDS, _SIZE, _BITS = c.PH_CUES_BANDS, c.PH_CUES_FFT, c.PH_COEFFICIENT_BITS
@@ -120,7 +120,7 @@ def _turn(start: np.record, end: np.record) -> tuple[int, int]:
 
 @kernel
 def measure(cues: Cues) -> None:
-    mean_level, one = int(_sum_bands(cues) / _BANDS), 1 << 2 * _BITS
+    mean_level, one = divide(_sum_bands(cues), int64(_BANDS)), 1 << 2 * _BITS
     whole, half, quarter = int64(16), int64(17), int64(18)
     for index in range(_BANDS):
         below, band, above = (

@@ -4,16 +4,10 @@ import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp, sat32, scale64, sqrt
+from pyhearing.fallback.arith import bit_length, clamp, divide, sat32, scale64, sqrt
 
 _SIDE = c.PH_DIRECTION_MAP_SIDE
 _EDGE = 1 << c.PH_DIRECTION_MAP_FACE_BITS
-
-
-@kernel
-def divide(numerator: int, denominator: int) -> int:
-    """C's division, which rounds towards zero, by a positive number."""
-    return numerator // denominator if numerator >= 0 else -(-numerator // denominator)
 
 
 @kernel

@@ -29,23 +29,21 @@ class Chain(NamedTuple):
     output: np.ndarray
 
 
-def new_chain(stage: ModuleType, state: Any, tracker_state: Any, table: np.ndarray | None) -> Chain:
+def create(stage: ModuleType, state: Any, tracker_state: Any, table: np.ndarray | None) -> Chain:
     """The chain around `state`, which belongs to the method in the module `stage`."""
     method.register(state, stage)
     size, hop, window = stage.STFT
     analysis = stft.new_analysis(size, hop, window, 2)
     shares_filter_bank = (size, hop) == (c.PH_COMPRESSOR_SIZE, c.PH_AMPLIFIER_HOP)
-    ears = amplifier.new_amplifier(table, table is not None and not shares_filter_bank, hop)
-    counters, steering, watch = (
-        np.zeros(1, kind)[0] for kind in (_COUNTERS, method.STEERING, monitor.MONITOR)
-    )
+    ears = amplifier.create(table, table is not None and not shares_filter_bank, hop)
+    counters, steering = np.zeros(1, _COUNTERS)[0], np.zeros(1, method.STEERING)[0]
     counters["is_gated"] = hasattr(stage, "adapted")
     buffers = (np.zeros(n, np.int32) for n in (2 * hop, 2 * (size + 2), size + 2, hop, ears.channels * hop))
     return Chain(
         counters,
         steering,
-        watch,
-        np.zeros((2, 2), np.int32),
+        monitor.create(),
+        np.stack([offset.create()] * 2),
         tracker_state,
         analysis,
         stft.new_synthesis(analysis),

@@ -16,7 +16,11 @@ from pyhearing.fallback import kernel
 
 WAIT, REST, ADAPT, RESTART = range(4)
 _FIELDS = ("started", "look_cdeg", "candidate_cdeg", "votes_q15", "learning_frames", "hangover_frames")
-GATE = np.dtype([(name, np.int32) for name in _FIELDS])
+_GATE = np.dtype([(name, np.int32) for name in _FIELDS])
+
+
+def create() -> Any:
+    return np.zeros(1, _GATE)[0]
 
 
 @kernel

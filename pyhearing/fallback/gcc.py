@@ -7,16 +7,11 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.constants import PH_GCC_FFT, PH_GCC_POINTS, PH_GCC_REACH, PH_GCC_TAPS, PH_TRACKER_HOP
 from pyhearing.fallback import fft, kernel
-from pyhearing.fallback.arith import bit_length, exp2, log2_q16, rsqrt_q28, scale64
+from pyhearing.fallback.arith import bit_length, log2_q16, rsqrt_q28, scale64
 from pyhearing.fallback.block import block_bits
-from pyhearing.fallback.correlation import correlate
+from pyhearing.fallback.correlation import coefficient, correlate
 
 _TAPS_BEFORE = PH_GCC_TAPS // 2 - 1
-_COEFFICIENT_BITS, _SAMPLE_BITS, _WEIGHT_BITS = (
-    c.PH_COEFFICIENT_BITS,
-    c.PH_GCC_SAMPLE_BITS,
-    c.PH_GCC_WEIGHT_BITS,
-)
 
 
 class Gcc(NamedTuple):
@@ -34,14 +29,8 @@ class Gcc(NamedTuple):
     spectra: np.ndarray  # both channels, then scratch
 
 
-@kernel
-def coefficient(total: int, log2_norm_q16: int) -> int:
-    mantissa = scale64(total, _COEFFICIENT_BITS - (log2_norm_q16 >> 16))
-    return mantissa * exp2((30 << 16) - (log2_norm_q16 & 0xFFFF)) >> 30
-
-
 def _lagrange_weight(tap: int, fraction_q16: int) -> int:
-    product, divisor = 1 << _WEIGHT_BITS, 1
+    product, divisor = 1 << c.PH_GCC_WEIGHT_BITS, 1
     for other in range(PH_GCC_TAPS):
         if other != tap:
             product = product * (fraction_q16 + (_TAPS_BEFORE - other << 16)) >> 16
@@ -74,7 +63,7 @@ def load(gcc: Gcc, hop: np.ndarray) -> None:
         bits = total = 0
         for n in range(PH_TRACKER_HOP):
             bits |= abs(x[n] - x[0])
-        gcc.exponents[channel] = exponent = bit_length(bits) - _SAMPLE_BITS
+        gcc.exponents[channel] = exponent = bit_length(bits) - c.PH_GCC_SAMPLE_BITS
         for n in range(PH_TRACKER_HOP):
             out[n] = scale64(x[n] - x[0], -exponent)
             total += out[n]
@@ -89,7 +78,7 @@ def _interpolate(gcc: Gcc) -> None:
         total = 0
         for tap in range(PH_GCC_TAPS):
             total += gcc.lags[gcc.first[point] + tap] * gcc.weights[point, tap]
-        gcc.points[point] = total >> _WEIGHT_BITS
+        gcc.points[point] = total >> c.PH_GCC_WEIGHT_BITS
 
 
 @kernel

@@ -22,7 +22,7 @@ from pyhearing.constants import PH_INTENSITY_TRAIL as TRAIL
 from pyhearing.constants import PH_INTENSITY_WHOLE as WHOLE
 from pyhearing.constants import PH_INTENSITY_WIDE as WIDE
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp, log2_q16, scale64, shr_round
+from pyhearing.fallback.arith import bit_length, clamp, divide, log2_q16, scale64, shr_round
 
 State: TypeAlias = tuple[np.ndarray, np.ndarray]
 
@@ -164,7 +164,7 @@ def _mean_by_rise(bands: np.ndarray, first: int, end: int, skipped: int, prior: 
     for index in range(first, end):
         rise, whole = bands[index].rise * (index != skipped), bands[index].vectors[WHOLE]
         total, x, y, z = total + rise, x + rise * whole[0], y + rise * whole[1], z + rise * whole[2]
-    mean[0], mean[1], mean[2] = int(x / (total + prior)), int(y / (total + prior)), int(z / (total + prior))
+    mean[0], mean[1], mean[2] = divide(x, total + prior), divide(y, total + prior), divide(z, total + prior)
     return total
 
 

@@ -4,8 +4,7 @@ import numpy as np
 
 from pyhearing.constants import PH_ISDR_BITS, PH_SENSOR_BINS, PH_SENSOR_WORDS
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import bit_length, clamp
-from pyhearing.fallback.direction_map import divide
+from pyhearing.fallback.arith import bit_length, clamp, divide
 
 
 @kernel

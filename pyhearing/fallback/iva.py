@@ -51,11 +51,11 @@ class State(NamedTuple):
     block_power: np.ndarray
 
 
-def make_state(spacing_um: int, gated: bool) -> State:
+def create(spacing_um: int, gated: bool) -> State:
     iva = np.zeros(1, _IVA)[0]
     iva["spacing_um"], iva["gated"] = spacing_um, gated
     bins = np.zeros(PH_IVA_BINS, demixing.DEMIXING)
-    return State(iva, np.zeros(1, gate.GATE)[0], bins, np.zeros((2, PH_IVA_BLOCKS), np.int64))
+    return State(iva, gate.create(), bins, np.zeros((2, PH_IVA_BLOCKS), np.int64))
 
 
 @kernel

@@ -50,14 +50,14 @@ def network(model: Model) -> Network:
 @kernel
 def _dense(net: Network, sizes: tuple[int, ...], x: np.ndarray, y: np.ndarray) -> None:
     """Callers pass each size through int(): Numba would compile a copy for each literal."""
-    index, first, count, x_stride, rows, y_stride = sizes
+    index, x_stride, rows, y_stride = sizes
     inputs = net.inputs[index]
-    weights = net.weights[net.first_weight[index] + first * inputs :]
-    scales = net.scales[net.first_scale[index] + first :]
+    weights = net.weights[net.first_weight[index] :]
+    scales = net.scales[net.first_scale[index] :]
     highest = np.iinfo(y.dtype).max
     lowest = 0 if net.relu[index] else -highest - 1
     for row in range(rows):
-        for column in range(count):
+        for column in range(net.outputs[index]):
             # Unsigned indices and a 32-bit sum let this loop vectorise.
             w_start, x_start = np.uint64(column * inputs), np.uint64(row * x_stride)
             total = np.int32(0)
@@ -68,26 +68,11 @@ def _dense(net: Network, sizes: tuple[int, ...], x: np.ndarray, y: np.ndarray) -
 
 
 @_inlined
-def dense16_part(
-    net: Network,
-    index: int,
-    first: int,
-    count: int,
-    x: np.ndarray,
-    x_stride: int,
-    rows: int,
-    y: np.ndarray,
-    y_stride: int,
-) -> None:
-    """Twin of a dense layer on `ph_layer_part`. The type of `y` sets where it saturates."""
-    _dense(net, (int(index), int(first), int(count), int(x_stride), int(rows), int(y_stride)), x, y)
-
-
-@_inlined
 def dense16(
     net: Network, index: int, x: np.ndarray, x_stride: int, rows: int, y: np.ndarray, y_stride: int
 ) -> None:
-    dense16_part(net, index, 0, net.outputs[index], x, x_stride, rows, y, y_stride)
+    """The type of `y` sets where it saturates, so this is also `dense8`."""
+    _dense(net, (int(index), int(x_stride), int(rows), int(y_stride)), x, y)
 
 
 dense8 = dense16

@@ -10,7 +10,7 @@ from pyhearing.fallback.literals import int64
 _UNITY_Q30 = 1 << 30
 
 
-def new_limiter(ceiling: int) -> np.ndarray:
+def create(ceiling: int) -> np.ndarray:
     int16_step = 1 << (c.PH_SAMPLE_BITS - 15)
     ceiling = min(max(ceiling, c.PH_MIN_CEILING), c.PH_CEILING)
     return np.array([ceiling // int16_step * int16_step, _UNITY_Q30], np.int32)

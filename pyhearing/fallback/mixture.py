@@ -4,7 +4,7 @@ import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.fallback import direction_map, kernel
-from pyhearing.fallback.arith import clamp, cos_q30, exp2, log2_q16, sat32, shr_round, sin_q30, sqrt
+from pyhearing.fallback.arith import clamp, cos_q30, divide, exp2, log2_q16, sat32, shr_round, sin_q30, sqrt
 
 _SHARE = 3
 _INDEX_BITS = 10
@@ -147,7 +147,7 @@ def _grow_while_it_pays(points: np.ndarray, strays: np.ndarray, evidence_q16: in
 def _corrections_q15(sums: np.ndarray) -> list[int]:
     weight = sums[c.PH_DIRECTION_MAP_GAIN_WEIGHT] + (c.PH_MIXTURE_GAIN_PRIOR << 15)
     logs_q12 = [direction_map.quotient(gain, weight >> 3) for gain in sums[c.PH_DIRECTION_MAP_GAINS :]]
-    mean, limit = direction_map.divide(sum(logs_q12), 3), c.PH_MIXTURE_MAX_LOG_GAIN_Q12
+    mean, limit = divide(sum(logs_q12), 3), c.PH_MIXTURE_MAX_LOG_GAIN_Q12
     return [exp2((15 << 16) - clamp(one - mean, -limit, limit) * c.PH_MIXTURE_LOG2_E_Q4) for one in logs_q12]
 
 

@@ -16,7 +16,7 @@ from pyhearing.fallback.arith import bit_length
 from pyhearing.fallback.literals import int64
 
 NO_FAULT, FIRST_DEAD, SECOND_DEAD, DUPLICATE = range(4)
-MONITOR = np.dtype(
+_MONITOR = np.dtype(
     [
         ("last_sum", np.int32, 2),
         ("low", np.int32, 2 * PH_MONITOR_POLES),
@@ -28,6 +28,10 @@ MONITOR = np.dtype(
         *((name, np.int32) for name in ("healthy_frames", "opposed_frames", "fault", "inverted")),
     ]
 )
+
+
+def create() -> Any:
+    return np.zeros(1, _MONITOR)[0]
 
 
 @kernel
@@ -169,7 +173,7 @@ def listen(monitor: Any, pair: np.ndarray) -> None:
 
 
 @kernel
-def useless(monitor: Any, last: int) -> int:
+def directionless(monitor: Any, last: int) -> int:
     if monitor.fault:
         return NO_FAULT if monitor.fault == DUPLICATE else monitor.fault
     for channel in range(2):

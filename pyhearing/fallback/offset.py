@@ -13,6 +13,10 @@ from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length, shr_round
 
 
+def create() -> np.ndarray:
+    return np.zeros(2, np.int32)
+
+
 @kernel
 def _is_plain_offset(samples: np.ndarray, mean: int) -> bool:
     is_near = True

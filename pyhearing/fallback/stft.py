@@ -68,17 +68,7 @@ def _parts(state: np.ndarray) -> tuple[np.ndarray, ...]:
 
 
 @kernel
-def reset_analysis(state: np.ndarray) -> None:
-    state[_OLDEST] = state[_OLDEST_HOP] = 0
-    for n in range(state[_RING], len(state)):
-        state[n] = 0
-
-
-reset_synthesis = reset_analysis
-
-
-@kernel
-def push(analysis: np.ndarray, samples: np.ndarray) -> None:
+def _push(analysis: np.ndarray, samples: np.ndarray) -> None:
     _, _, history, _, hop_bits = _parts(analysis)
     size, hop, oldest = analysis[_SIZE], analysis[_HOP], analysis[_OLDEST]
     channels = len(history) // size
@@ -91,7 +81,7 @@ def push(analysis: np.ndarray, samples: np.ndarray) -> None:
 
 
 @kernel
-def transform(analysis: np.ndarray, spectra: np.ndarray) -> int:
+def _transform(analysis: np.ndarray, spectra: np.ndarray) -> int:
     twiddles, window_q30, history, scratch, hop_bits = _parts(analysis)
     size, oldest = len(window_q30), analysis[_OLDEST]
     shift = _SAMPLE_LIMIT_BITS
@@ -107,8 +97,8 @@ def transform(analysis: np.ndarray, spectra: np.ndarray) -> int:
 
 @kernel
 def analyse(analysis: np.ndarray, samples: np.ndarray, spectra: np.ndarray) -> int:
-    push(analysis, samples)
-    return transform(analysis, spectra)
+    _push(analysis, samples)
+    return _transform(analysis, spectra)
 
 
 @kernel

@@ -10,8 +10,7 @@ from pyhearing.constants import PH_SENSOR_BINS as BINS
 from pyhearing.constants import PH_TLSB_HIDDEN as HIDDEN
 from pyhearing.constants import PH_TLSB_STRIDE as STRIDE
 from pyhearing.fallback import kernel
-from pyhearing.fallback.arith import clamp, log2_q16
-from pyhearing.fallback.direction_map import divide
+from pyhearing.fallback.arith import clamp, divide, log2_q16
 from pyhearing.fallback.layers import Network, dense8, dense16, sigmoid
 
 

@@ -7,13 +7,17 @@ import numpy as np
 from pyhearing import constants as c
 from pyhearing.fallback import kernel
 
-TONE = np.dtype(
+_TONE = np.dtype(
     [
         *((name, np.int16, c.PH_INTENSITY_BANDS) for name in ("level", "frames")),
         *((name, np.int32) for name in ("is_held", "held_band", "held_level", "frames_after", "place")),
         ("evidence_q16", np.int32, c.PH_TONE_FRAMES_BEFORE),
     ]
 )
+
+
+def create() -> Any:
+    return np.zeros(1, _TONE)[0]
 
 
 @kernel

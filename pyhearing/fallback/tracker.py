@@ -41,7 +41,7 @@ def create(method: str, model: Model | None, spacing_um: int) -> State:
         nobody,
         nobody.copy(),
         np.zeros((2, c.PH_TRACKER_HOP), np.int32),
-        np.zeros(1, monitor.MONITOR)[0],
+        monitor.create(),
         np.zeros(1, np.int64),
         net,
         paper.create(spacing_um),
@@ -59,7 +59,7 @@ def _watch_microphones(state: State) -> None:
     for n in range(c.PH_TRACKER_HOP if watch.inverted else 0):
         hop[1, n] = -hop[1, n]
     was_dead = state.dead[0]
-    state.dead[0] = monitor.useless(watch, was_dead)
+    state.dead[0] = monitor.directionless(watch, was_dead)
     if state.dead[0]:
         dead = hop[state.dead[0] - monitor.FIRST_DEAD]
         if not was_dead and dead[-2] | dead[-1]:

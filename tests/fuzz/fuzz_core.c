@@ -185,6 +185,7 @@ static void *fuzz_tracker(void)
         FOR_EACH_BLOCK(ANY_LENGTH, 2, {
             is_narrow ? ph_tracker_process_s16(tracker, narrow, frames)
                       : ph_tracker_process_s32(tracker, wide, frames);
+            ph_tracker_set_economy(tracker, next_byte() > 200);
             const int32_t angle_cdeg = ph_tracker_direction(tracker).angle_cdeg;
             require(angle_cdeg >= PH_NO_ANGLE && angle_cdeg <= PH_MAX_LOOK_CDEG);
         })
