@@ -15,6 +15,7 @@ import numpy as np
 
 from pyhearing import constants as c
 from pyhearing.reference import stft
+from pyhearing.reference.demixing import natural_gradient_step, project_back
 
 _STFT = (c.PH_IVA_SIZE, c.PH_IVA_HOP, c.PH_WINDOW_SINE)
 
@@ -39,23 +40,6 @@ def direction_weights(x: np.ndarray, steering: np.ndarray) -> np.ndarray:
     """(bins, 2). A row nulls what its covariance holds most of, so the talker's row is shown the rest."""
     off_axis = np.abs(x[:, 0] * steering[:, 1] - x[:, 1]) ** 2 / (2 * np.sum(np.abs(x) ** 2, axis=1) + 1e-12)
     return (off_axis[:, None] + c.PH_IVA_OFF_AXIS_FLOOR_Q15 / 2**15) ** [0.5, -0.5]
-
-
-def natural_gradient_step(w: np.ndarray, v: np.ndarray) -> None:
-    """Equation 6 on `w` (bins, 2, 2), a row at a time, given `v` (bins, source, 2, 2)."""
-    for k, j in ((0, 1), (1, 0)):
-        load = np.trace(v[:, k], axis1=1, axis2=2).real * 2.0**-c.PH_DEMIXING_LOAD_SHIFT + 1e-30
-        expectation = np.einsum(
-            "fia,fab,fb->fi", w, v[:, k] + load[:, None, None] * np.eye(2), w[:, j].conj()
-        )
-        eta = 2.0**-c.PH_DEMIXING_STEP_SHIFT / expectation[:, j].real
-        w[:, k] -= (eta * expectation[:, k])[:, None] * w[:, j]
-        w[:, k] /= np.linalg.norm(w[:, k], axis=1, keepdims=True)
-
-
-def project_back(w: np.ndarray) -> np.ndarray:
-    """(bins, 2): the filter that gives source 0 as the first microphone hears it."""
-    return np.linalg.inv(w)[:, 0, 0, None] * w[:, 0]
 
 
 class Iva:
