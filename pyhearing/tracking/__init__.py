@@ -96,7 +96,8 @@ class Tracker:
 def frames_of(logs: Iterable[np.ndarray], hops_before: int = 0) -> Generator[Frame, None, None]:
     rows = (row for log in logs for row in log.tolist())
     for hop, (cdeg, speech, confidence_q15) in enumerate(rows, hops_before + 1):
-        yield Frame(hop / HOPS_PER_S, None if cdeg < 0 else cdeg / 100, speech == 1, confidence_q15 / 32768)
+        angle = None if cdeg == c.PH_NO_ANGLE else cdeg / 100
+        yield Frame(hop / HOPS_PER_S, angle, speech == 1, confidence_q15 / c.PH_FULL_CONFIDENCE_Q15)
 
 
 def track(

@@ -12,6 +12,7 @@ from typing import TextIO
 
 import numpy as np
 
+from pyhearing.constants import PH_FULL_CONFIDENCE_Q15, PH_NO_ANGLE
 from pyhearing.tracking import HOPS_PER_S, Frame, Tracker, file_logs, frames_of
 from pyhearing.tracking.plot import plotted
 
@@ -34,9 +35,9 @@ def _objects(log: np.ndarray, hops_before: int) -> str:
     columns = [
         _texts(seconds, lambda second: f', {{"time": {second}'),
         _FRACTIONS[hops],
-        _texts(log[:, 0], lambda cdeg: f', "angle": {"null" if cdeg < 0 else cdeg / 100}'),
+        _texts(log[:, 0], lambda cdeg: f', "angle": {"null" if cdeg == PH_NO_ANGLE else cdeg / 100}'),
         _SPEECH[log[:, 1]],
-        _CONFIDENCES[(1000 * log[:, 2] + (1 << 14)) >> 15],
+        _CONFIDENCES[(1000 * log[:, 2] + PH_FULL_CONFIDENCE_Q15 // 2) // PH_FULL_CONFIDENCE_Q15],
     ]
     return np.rec.fromarrays(columns).tobytes().replace(b"\0", b"").decode()
 
