@@ -9,10 +9,9 @@ import numpy as np
 import pytest
 import safetensors.numpy
 
-from pyhearing import model as files
 from pyhearing.constants import CORE_DIR
 from pyhearing.errors import InputError
-from pyhearing.model import Layer, Model, load_model, model_bytes, save_model
+from pyhearing.model import Layer, Model, load_model, model_bytes, pack, read_tensors, save_model
 from pyhearing.tables import table_source
 
 AWKWARD_TEXT = "*/ int x; /* ??/\n#error \\\n\u00e9 \\"
@@ -67,17 +66,17 @@ def test_damage_to_any_byte_is_noticed(path):
     ],
 )
 def test_a_sound_file_with_a_bad_layer_is_refused(path, name, array, cause):
-    header, tensors = files.read_tensors(path)
+    header, tensors = read_tensors(path)
     changed = {key: value for key, value in {**tensors, name: array}.items() if value is not None}
-    path.write_bytes(files.pack(header, changed))
+    path.write_bytes(pack(header, changed))
     with pytest.raises(InputError, match=cause):
         load_model(path)
 
 
 @pytest.mark.parametrize("change", [{"kind": 'a"b'}, {"layers": 3}, {"layers": []}, {"notes": {"a": 1}}])
 def test_a_bad_header_is_refused(path, change):
-    header, tensors = files.read_tensors(path)
-    path.write_bytes(files.pack({**header, **change}, tensors))
+    header, tensors = read_tensors(path)
+    path.write_bytes(pack({**header, **change}, tensors))
     with pytest.raises(InputError):
         load_model(path)
 
@@ -87,7 +86,7 @@ def test_a_bad_header_is_refused(path, change):
     [("FORMAT_VERSION", 2, "its format is 1"), ("MAX_FILE_BYTES", 99, "larger")],
 )
 def test_version_and_size_limits(path, monkeypatch, setting, value, cause):
-    monkeypatch.setattr(files, setting, value)
+    monkeypatch.setattr(f"pyhearing.model.{setting}", value)
     with pytest.raises(InputError, match=cause):
         load_model(path)
 

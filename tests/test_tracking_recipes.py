@@ -37,7 +37,6 @@ def test_too_few_angles_are_refused():
 @pytest.fixture
 def folders(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     angles = range(0, 181, 30)
     sounds = {
         "speech": synthetic_speech()[:160000].reshape(4, -1),
@@ -51,16 +50,10 @@ def folders(tmp_path, monkeypatch):
     rows = "".join(f"{index}.wav,{angle}\n" for index, angle in enumerate(angles))
     (tmp_path / "device/index.csv").write_text(f"file,angle_deg\n{rows}")
     return [
-        "--speech",
-        "speech",
-        "--noise",
-        "noise",
-        "--responses",
-        "device",
-        "--device",
-        "cpu",
-        "--out",
-        "run",
+        *(f"--{name}={name}" for name in ("speech", "noise")),
+        "--responses=device",
+        "--device=cpu",
+        "--out=run",
     ]
 
 

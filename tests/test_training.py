@@ -56,7 +56,6 @@ def toy(monkeypatch, tmp_path):
     toy, rng = Toy(), np.random.default_rng(0)
     for module in (recipe, weights):
         monkeypatch.setattr(module, "find_recipes", lambda: {"toy": toy})
-    monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.chdir(tmp_path)
     sounds = {
         "speech": np.sin(np.arange(2000) * rng.uniform(0.1, 0.5, (10, 1))),

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from bench import locating
 from bench.data import CACHE_DIR, corpus_parser, load_corpus
-from bench.locating import experiments, masks, targets
+from bench.locating import accuracy, experiments, masks
 from bench.locating.trials import Setup, measured_rooms
 from pyhearing.locating import METHODS
 
 PARTS = {
-    "accuracy": targets.accuracy,
-    "counting": targets.counting,
-    "faults": targets.faults,
+    "accuracy": accuracy.by_scene,
+    "counting": accuracy.counting,
+    "faults": accuracy.faults,
     "table4": masks.table_4,
     "table5": experiments.table_5,
     "figure5": masks.figure_5,
@@ -27,7 +27,7 @@ def main() -> None:
     add("--rooms", type=Path, nargs="+", default=[], metavar="DIR", help="AmbiX responses with an index.csv")
     add("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     add("--methods", nargs="+", choices=METHODS, default=METHODS)
-    add("--trials", type=int, default=100, help="for each cell of the targets and Table 4")
+    add("--trials", type=int, default=100, help="for each cell of accuracy, counting, faults and Table 4")
     add("--figure-trials", type=int, default=8, help="for each cell of Table 5 and Figures 6 to 8")
     add("--split", choices=("test", "validation"), default="test")
     add("--pictures", type=Path, default=CACHE_DIR / "pictures", metavar="DIR")

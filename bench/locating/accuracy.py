@@ -21,7 +21,7 @@ _CELLS = [
 ]
 
 
-def accuracy(setup: Setup) -> None:
+def by_scene(setup: Setup) -> None:
     def azimuths(rng: np.random.Generator) -> list[float]:
         return sphere.to_angles(scenes.random_directions(2, rng, elevations_deg=(0, 0)))[0].tolist()
 

@@ -13,7 +13,7 @@ from pyhearing.locating import locate
 from pyhearing.scenes.direction_scores import paper_rmse_deg
 from pyhearing.scenes.vector_sensor import RATE_HZ, SensorScene
 
-# The shared recordings that stand in for NOISEX's white, machinegun, babble, f16 and destroyerops.
+# The kinds of noise that stand in for NOISEX's white, machinegun, babble, f16 and destroyerops.
 NOISES = ("white", "domestic", "babble", "machinery", "traffic")
 PUBLISHED_TABLE_5 = {
     "isdr": (8.29, 6.64, 5.93, 5.90, 486),

@@ -20,7 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    report = enhance_file(options.input, options.output, options.channels, True, **enhancer_options(options))
+    settings = enhancer_options(options)
+    report = enhance_file(options.input, options.output, options.channels, progress=True, **settings)
     if options.json:
         print(json.dumps(report))
     else:

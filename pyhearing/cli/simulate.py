@@ -31,6 +31,7 @@ _NUMBERS = {
     ),
     "seed": (int, "N", "for loss and jitter"),
 }
+_PASSED_ON = (*_NUMBERS, "link", "processor", "channels", "seconds", "plot", "sweep")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -67,9 +68,8 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
     yield f"  {'sum':<28}{sum(report['stages'].values()):8.2f} ms"
     if report["latency_ms"] is not None:
         yield f"  {'latency':<28}{report['latency_ms']:8.2f} ms  measured on the audio"
-    yield "\nWorst block: {worst_block_ms:g} ms on {processor} at {cpu_mhz:g} MHz".format(**report) + (
-        ", from emulated instruction counts"
-    )
+    worst_block = "{worst_block_ms:g} ms on {processor} at {cpu_mhz:g} MHz".format(**report)
+    yield f"\nWorst block: {worst_block}, from emulated instruction counts"
     if report["packets"]:
         counts = (
             "{packets}; {retransmissions} retransmissions; {lost_packets} lost, {late_packets} of them late"
@@ -91,7 +91,6 @@ def _lines(report: dict[str, Any]) -> Iterator[str]:
 
 
 def run(options: argparse.Namespace) -> None:
-    passed_on = (*_NUMBERS, "link", "processor", "channels", "seconds", "plot", "sweep")
-    settings = {name: getattr(options, name) for name in passed_on} | enhancer_options(options)
+    settings = {name: getattr(options, name) for name in _PASSED_ON} | enhancer_options(options)
     report = simulate_file(options.input, options.out, progress=True, **settings)
     print(json.dumps(report) if options.json else "\n".join(_lines(report)))

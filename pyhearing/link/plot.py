@@ -1,6 +1,6 @@
 """A run's latency budget and timeline, and its sweep if there was one."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -8,12 +8,16 @@ from pyhearing.constants import PH_RATE_HZ
 from pyhearing.link.meter import Tally
 from pyhearing.link.plan import SAMPLES_PER_MS, WEARER_LIMIT_MS, Plan
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 SIZE_INCHES = (9, 7)
 _COLOURS = {"measured": "#009E73", "setting": "#0072B2", "specification": "#E69F00", "assumed": "#999999"}
 _FAULT_COLOUR = "#D55E00"
 
 
-def _draw_budget(axes: Any, report: dict[str, Any]) -> None:
+def _draw_budget(axes: "Axes", report: dict[str, Any]) -> None:
     names, lengths_ms = list(report["stages"]), np.array(list(report["stages"].values()))
     sources = np.array([report["stage_sources"][name] for name in names])
     starts_ms = np.cumsum(lengths_ms) - lengths_ms
@@ -32,7 +36,7 @@ def _draw_budget(axes: Any, report: dict[str, Any]) -> None:
     axes.legend(loc="upper right", fontsize="small")
 
 
-def _draw_timeline(axes: Any, plan: Plan, tally: Tally) -> None:
+def _draw_timeline(axes: "Axes", plan: Plan, tally: Tally) -> None:
     unit, length = ("packet", plan.packet) if plan.radio else ("block", plan.block)
     times_s = np.arange(len(tally.least_spare)) * tally.slots_per_bin * length / PH_RATE_HZ
     spare_ms = np.ma.masked_invalid(tally.least_spare) / SAMPLES_PER_MS
@@ -51,15 +55,15 @@ def _draw_timeline(axes: Any, plan: Plan, tally: Tally) -> None:
     axes.legend(loc="upper right", ncols=2, fontsize="small")
 
 
-def _draw_sweep(axes: Any, rows: list[dict[str, Any]]) -> None:
+def _draw_sweep(axes: "Axes", rows: list[dict[str, Any]]) -> None:
     axes.plot([row["buffer_ms"] for row in rows], [row["lost_packets"] for row in rows], "o-", clip_on=False)
     axes.set_yscale("symlog", linthresh=1)
     axes.yaxis.set_major_formatter("{x:g}")
     axes.set(title=f"Lost, of {rows[0]['packets']} packets", xlabel="receive buffer, ms", ylim=(0, None))
 
 
-def draw_run(figure: Any, report: dict[str, Any], plan: Plan, tally: Tally) -> None:
-    lower_row = ["timeline", "sweep" if "sweep" in report else "timeline"]
+def draw_run(figure: "Figure", report: dict[str, Any], plan: Plan, tally: Tally) -> None:
+    lower_row: list[Any] = ["timeline", "sweep" if "sweep" in report else "timeline"]
     axes = figure.subplot_mosaic([["budget", "budget"], lower_row], height_ratios=[3, 2], width_ratios=[2, 1])
     _draw_budget(axes["budget"], report)
     _draw_timeline(axes["timeline"], plan, tally)

@@ -61,11 +61,8 @@ def _packets_ready(plan: Plan) -> Iterator[float]:
 
 def _chances(plan: Plan, radio: Radio) -> Iterator[tuple[int, bool]]:
     """When each attempt could start, and whether it would succeed. Bursts are a Gilbert channel."""
-    settings, draw_burst, draw_loss = (
-        plan.settings,
-        _random(plan, "burst").random,
-        _random(plan, "loss").random,
-    )
+    settings = plan.settings
+    draw_burst, draw_loss = _random(plan, "burst").random, _random(plan, "loss").random
     burst_ends = 1 / settings.burst_packets
     burst_starts = burst_ends * settings.burst_loss / (1 - settings.burst_loss)
     is_blocked = False
