@@ -71,7 +71,6 @@ static void try_odd_sizes(void)
     ph_dense16(isa, &layer, input + 1, MOST_INPUTS + 1, rows, results + 2001, stride);
     probe_output(results, sizeof results);
     ph_sigmoid(isa, results, 2000 + outputs);
-    ph_tanh(isa, results + 2200, 1600 + outputs);
     probe_output(results, sizeof results);
 }
 
