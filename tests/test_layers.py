@@ -1,7 +1,6 @@
 """The layers in C and Numba, against integer NumPy and the true activation functions."""
 
 import numpy as np
-import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
@@ -78,20 +77,14 @@ def test_dense_in_numba(inputs, outputs, rows, relu, dtype):
     np.testing.assert_array_equal(y, expected(layer, x, dtype))
 
 
-@pytest.mark.parametrize(
-    ("name", "truth", "bits", "tolerance"),
-    [
-        ("sigmoid", lambda x: 1 / (1 + np.exp(-x)), c.PH_SIGMOID_BITS, 0.0008),
-        ("tanh", np.tanh, c.PH_TANH_BITS, 0.0016),
-    ],
-)
-def test_activations_at_every_argument(native, isa, name, truth, bits, tolerance):
+def test_the_sigmoid_at_every_argument(native, isa):
     y = EVERY_INT16.copy()
     for part in (y[:32771], y[32771:]):
-        getattr(native.lib, f"ph_{name}")(isa, native.pointer(part), len(part))
-    assert np.abs(y / 2**bits - truth(EVERY_INT16 / 2**c.PH_GATE_BITS)).max() < tolerance
+        native.lib.ph_sigmoid(isa, native.pointer(part), len(part))
+    truth = 1 / (1 + np.exp(EVERY_INT16 / -(2**c.PH_GATE_BITS)))
+    assert np.abs(y / 2**c.PH_SIGMOID_BITS - truth).max() < 0.0008
     assert (np.diff(y) >= 0).all()
-    assert y.tolist() == list(map(getattr(layers, name), EVERY_INT16.tolist()))
+    assert y.tolist() == list(map(layers.sigmoid, EVERY_INT16.tolist()))
 
 
 @given(groups=st.integers(1, 12), rows=st.integers(1, 9), spread=st.sampled_from([2**11, 2**13, 2**15]))

@@ -94,5 +94,4 @@ void ph_gru_gates(ph_isa isa, int32_t units, int32_t rows, const int16_t *from_i
     ON_BEST_PATH(gates, (job));
 }
 
-void ph_sigmoid(ph_isa isa, int16_t *x, int32_t count) { ON_BEST_PATH(activate, (x, count, 0)); }
-void ph_tanh(ph_isa isa, int16_t *x, int32_t count) { ON_BEST_PATH(activate, (x, count, 1)); }
+void ph_sigmoid(ph_isa isa, int16_t *x, int32_t count) { ON_BEST_PATH(activate, (x, count)); }

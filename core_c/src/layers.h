@@ -49,6 +49,5 @@ void ph_gru_gates(ph_isa isa, int32_t units, int32_t rows, const int16_t *from_i
 
 /* In place. */
 void ph_sigmoid(ph_isa isa, int16_t *x, int32_t count);
-void ph_tanh(ph_isa isa, int16_t *x, int32_t count);
 
 #endif

@@ -170,12 +170,12 @@ AVX512_TARGET static void gates_avx512(gates_job job)
         }
 }
 
-AVX512_TARGET static void activate_avx512(int16_t *x, int32_t count, int is_tanh)
+AVX512_TARGET static void activate_avx512(int16_t *x, int32_t count)
 {
     for (ptrdiff_t i = 0; i < count; i += AVX512_LANES) {
         const __mmask32 wanted = first_lanes(count - i);
         const __m512i argument = _mm512_maskz_loadu_epi16(wanted, x + i);
-        _mm512_mask_storeu_epi16(x + i, wanted, is_tanh ? tanh_avx512(argument) : sigmoid_avx512(argument));
+        _mm512_mask_storeu_epi16(x + i, wanted, sigmoid_avx512(argument));
     }
 }
 

@@ -242,9 +242,6 @@ static inline int32_t sigmoid_dsp(int32_t x)
 }
 
 static void gates_vector(gates_job job) { gates_with(job, sigmoid_dsp); }
-static void activate_vector(int16_t *x, int32_t count, int is_tanh)
-{
-    activate_with(x, count, is_tanh, sigmoid_dsp);
-}
+static void activate_vector(int16_t *x, int32_t count) { activate_with(x, count, sigmoid_dsp); }
 
 #endif

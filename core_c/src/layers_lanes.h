@@ -28,11 +28,11 @@ LANES_TARGET static void gates_vector(gates_job job)
         }
 }
 
-LANES_TARGET static void activate_vector(int16_t *x, int32_t count, int is_tanh)
+LANES_TARGET static void activate_vector(int16_t *x, int32_t count)
 {
     for (; count >= LANE_COUNT; count -= LANE_COUNT, x += LANE_COUNT)
-        lanes_store(x, is_tanh ? lanes_tanh(lanes_load(x)) : lanes_sigmoid(lanes_load(x)));
-    activate_plain(x, count, is_tanh);
+        lanes_store(x, lanes_sigmoid(lanes_load(x)));
+    activate_plain(x, count);
 }
 
 #endif

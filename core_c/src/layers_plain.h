@@ -113,10 +113,10 @@ PH_INLINE int32_t tanh_with(int32_t x, sigmoid_function *sigmoid)
     return sigmoid(2 * x) - (1 << PH_TANH_BITS);
 }
 
-PH_INLINE void activate_with(int16_t *x, int32_t count, int is_tanh, sigmoid_function *sigmoid)
+PH_INLINE void activate_with(int16_t *x, int32_t count, sigmoid_function *sigmoid)
 {
     for (int32_t i = 0; i < count; i++)
-        x[i] = (int16_t)(is_tanh ? tanh_with(x[i], sigmoid) : sigmoid(x[i]));
+        x[i] = (int16_t)sigmoid(x[i]);
 }
 
 /* The new state lies between the old one and a tanh, so it stays below 1 and their difference fits int16. */
@@ -136,9 +136,6 @@ PH_INLINE void gates_with(gates_job job, sigmoid_function *sigmoid)
 
 static inline void gates_plain(gates_job job) { gates_with(job, sigmoid_plain); }
 
-static inline void activate_plain(int16_t *x, int32_t count, int is_tanh)
-{
-    activate_with(x, count, is_tanh, sigmoid_plain);
-}
+static inline void activate_plain(int16_t *x, int32_t count) { activate_with(x, count, sigmoid_plain); }
 
 #endif

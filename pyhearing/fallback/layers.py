@@ -87,7 +87,7 @@ def sigmoid(x: int) -> int:
 
 
 @kernel
-def tanh(x: int) -> int:
+def _tanh(x: int) -> int:
     return sigmoid(2 * x) - (1 << PH_TANH_BITS)
 
 
@@ -106,7 +106,7 @@ def gru_gates(
             i = 3 * row * units + unit
             reset = sigmoid(from_input[i] + from_hidden[i])
             update = sigmoid(from_input[i + units] + from_hidden[i + units])
-            candidate = tanh(from_input[i + 2 * units] + shr_round(from_hidden[i + 2 * units] * reset, 15))
+            candidate = _tanh(from_input[i + 2 * units] + shr_round(from_hidden[i + 2 * units] * reset, 15))
             following = candidate + shr_round((state[row * units + unit] - candidate) * update, 15)
             state[row * units + unit] = following
             hidden[row * hidden_stride + unit] = min(shr_round(following, PH_TANH_BITS - PH_HIDDEN_BITS), 127)
