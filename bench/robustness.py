@@ -1,5 +1,6 @@
 """`guided` away from the scored conditions: the last table of `bench.enhancement`."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 from bench.data import disk_cache
 from bench.systems import ours
 from pyhearing.constants import PH_RATE_HZ
+from pyhearing.scenes.alarms import ALARMS, alarm_sound, interference_loss_db
 from pyhearing.scenes.corpus import Corpus
 from pyhearing.scenes.pair import MACHINE_NOISES, SPACING_M, T60S_S, PairRoom, PairScene, moving_scene, rms
 from pyhearing.scenes.scores import SETTLING_FRAMES, gain_db, si_sdr_db
@@ -61,6 +63,23 @@ def _alone(scenes: list[PairScene]) -> dict[str, float]:
 
 
 @disk_cache
+def alarm_scenes(corpus: Corpus, device: str, seed: int) -> list[PairScene]:
+    """Each alarm from behind, 10 dB above, level with and 10 dB below a talker in front."""
+    scenes = []
+    for index, (alarm, snr_db, t60_s) in enumerate(itertools.product(ALARMS, (-10, 0, 10), T60S_S[:2])):
+        rng = np.random.default_rng([seed, index])
+        room = PairRoom.random(t60_s, SPACING_M[device], rng)
+        speech = corpus.pick_talkers(1, rng)[0].excerpt(_TURN_FRAMES, rng)
+        behind = (alarm_sound(alarm, _TURN_FRAMES), rng.uniform(120, 180), 1.5)
+        scenes.append(moving_scene(room, speech, [0], [behind], snr_db, rng)[0])
+    return scenes
+
+
+def _loss_db(scene: PairScene) -> float:
+    return interference_loss_db(lambda pair: ours(replace(scene, mixture=pair)), scene)
+
+
+@disk_cache
 def jump_scenes(corpus: Corpus, seed: int) -> list[PairScene]:
     """The talker says the same words twice over the same noise, the second time 60 degrees further on."""
     scenes = []
@@ -91,4 +110,9 @@ def _tracked(corpus: Corpus, scenes: list[PairScene], seed: int) -> dict[str, fl
 
 def measure(corpus: Corpus, device: str, scenes: list[PairScene], seed: int) -> dict[str, float]:
     """An aid faces front, so it has no rows for the tracker."""
-    return (_tracked(corpus, scenes, seed) if device == "phone" else {}) | _changes(scenes) | _alone(scenes)
+    losses = {
+        "Interference under a talker: largest loss": max(map(_loss_db, scenes)),
+        "Alarm behind a talker: largest loss": max(map(_loss_db, alarm_scenes(corpus, device, seed))),
+    }
+    tracked = _tracked(corpus, scenes, seed) if device == "phone" else {}
+    return tracked | _changes(scenes) | _alone(scenes) | losses

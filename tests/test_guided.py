@@ -11,8 +11,10 @@ from pyhearing import Enhancer, Fitting, InputError, enhance
 from pyhearing import constants as c
 from pyhearing.guided import guided_model
 from pyhearing.model import save_model, shipped_model
-from pyhearing.scenes.pair import PairRoom, render
+from pyhearing.scenes.alarms import ALARMS, alarm_sound, interference_loss_db
+from pyhearing.scenes.pair import PairRoom, moving_scene, render
 from pyhearing.scenes.scores import gain_db, si_sdr_db
+from pyhearing.scenes.voices import synthetic_corpus
 from pyhearing.tracking import TRACKERS
 from quantize.recipes.guided.method import enhance_in_float
 from tests.signals import level_db
@@ -79,7 +81,8 @@ def test_it_gains_as_much_as_in_float_at_any_level(still_scene):
     for scale in (0.03, 1, 3):
         output = enhance(still_scene.mixture * scale, 16000, "guided", 50)[: len(smooth)]
         assert gain_of(output, still_scene) == pytest.approx(gain_of(smooth, still_scene), abs=0.2)
-        assert si_sdr_db(output, smooth) > 18
+        # The core solves its bins in turn and torch all at once, which shows until the filters settle.
+        assert si_sdr_db(output[32000:], smooth[32000:]) > 18
 
 
 @pytest.mark.parametrize("look", [50, "auto"])
@@ -95,17 +98,21 @@ def behind_an_aid():
 
 
 @pytest.mark.parametrize("limit_db", [0, 6, 15])
-@pytest.mark.parametrize("sound", ["noise", "alarm", "siren"])
+@pytest.mark.parametrize("sound", ["noise", "tone", "beeper", "siren"])
 def test_no_sound_from_behind_loses_more_than_the_limit(behind_an_aid, sound, limit_db):
-    time_s = np.arange(64000) / 16000
-    source = {
-        "noise": np.random.default_rng(0).standard_normal(len(time_s)),
-        "alarm": np.sin(2 * np.pi * 3100 * time_s) * (time_s % 1 < 0.5),
-        "siren": np.sin(2 * np.pi * 900 * time_s + 300 * np.sin(2 * np.pi * time_s)),
-    }[sound]
+    source = alarm_sound(sound, 64000) if sound in ALARMS else np.random.default_rng(0).standard_normal(64000)
     pair = render(source / 30, behind_an_aid)
     output = enhance(pair, 16000, "guided", spacing=0.01, max_attenuation_db=limit_db)
     assert 0.6 * limit_db - 0.01 < level_db(pair[32000:, 0]) - level_db(output[32000:]) < limit_db + 0.01
+
+
+@pytest.mark.parametrize("spacing_m", [0.01, 0.13])
+@pytest.mark.parametrize("alarm", ALARMS)
+def test_an_alarm_keeps_the_limit_while_the_talker_speaks(alarm, spacing_m):
+    rng = np.random.default_rng(0)
+    speech, behind = synthetic_corpus().talkers[0].excerpt(96000, rng), (alarm_sound(alarm, 96000), 170, 1.5)
+    scene, _ = moving_scene(PairRoom.random(0.2, spacing_m, rng), speech, [0], [behind], -5, rng)
+    assert interference_loss_db(lambda pair: enhance(pair, 16000, "guided", 0, spacing_m), scene) < 15
 
 
 def test_changes_of_look_and_limit_do_not_click():

@@ -2,12 +2,16 @@
 
 import numpy as np
 import pytest
+import soundfile
 import torch
 
+import pyhearing
 from pyhearing.errors import InputError
 from pyhearing.scenes.pair import PairRoom
 from pyhearing.scenes.voices import synthetic_corpus
+from quantize.recipe import Data
 from quantize.recipes.guided import GuidedRecipe
+from quantize.recipes.guided.loss import alarm_shortfall
 from quantize.recipes.guided.post import post_filter
 from quantize.recipes.guided.recurrence import gru_states
 from quantize.recipes.guided.rooms import TrainingRoom
@@ -94,7 +98,7 @@ def delayed_by(samples, angle_deg):
 
 def test_measured_responses_replace_the_rooms_and_training_lowers_the_loss():
     scenes = Scenes(synthetic_corpus(), 32, [delayed_by(4, 31), delayed_by(-4, 149)])
-    mixture, target, looks_deg, spacing_m = scenes(np.random.default_rng(1))
+    mixture, target, alarm, looks_deg, spacing_m = scenes.of_kind("alarm", np.random.default_rng(1))
     assert spacing_m == 0.1
     lag = max((4, -4), key=lambda lag: np.roll(target, lag) @ mixture[1])
     assert np.median(looks_deg) == pytest.approx(31 if lag > 0 else 149, abs=15)
@@ -105,7 +109,7 @@ def test_measured_responses_replace_the_rooms_and_training_lowers_the_loss():
     optimiser = recipe.optimiser(network)
     batch = tuple(
         torch.tensor(one).float()[None]
-        for one in (mixture[:, :16000], target[:16000], looks_deg[:5], spacing_m)
+        for one in (mixture[:, :16000], target[:16000], alarm[:16000], looks_deg[:5], spacing_m)
     )
     for _ in range(8):
         optimiser.zero_grad()
@@ -113,6 +117,26 @@ def test_measured_responses_replace_the_rooms_and_training_lowers_the_loss():
         losses[-1].backward()
         optimiser.step()
     assert losses[-1] < losses[0] - 1
+
+
+def test_an_alarm_counts_as_missing_only_beyond_the_limit():
+    talker, alarm = torch.randn(2, 1, 1000)
+    missing = [alarm_shortfall(talker + share * alarm, talker, alarm).item() for share in (0, 0.1, 0.25)]
+    assert missing == pytest.approx([1, 1 - 0.1 * 10 ** (13.5 / 20), 0], abs=1e-4)
+    assert alarm_shortfall(talker / 2, talker, 0 * alarm) == 0
+
+
+def test_the_scenes_to_hear_are_on_the_users_device(tmp_path, monkeypatch):
+    spacings, enhance = [], pyhearing.enhance
+    monkeypatch.setattr(Data, "corpus", lambda *_: synthetic_corpus())
+    monkeypatch.setattr(Data, "responses", lambda *_: [delayed_by(2, 31), delayed_by(-2, 149)])
+    monkeypatch.setattr(
+        pyhearing, "enhance", lambda *given, **named: spacings.append(given[4]) or enhance(*given, **named)
+    )
+    GuidedRecipe().listen(None, Data([], [], spacing_m=0.05), tmp_path)
+    assert spacings == [0.05] * 3
+    before, after = (soundfile.read(tmp_path / f"talker_{when}.wav")[0] for when in ("before", "after"))
+    assert -15 < level_db(after) - level_db(before) < -1
 
 
 def test_measured_responses_need_a_spacing():

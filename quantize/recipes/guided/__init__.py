@@ -11,10 +11,15 @@ import pyhearing
 from pyhearing.constants import PH_RATE_HZ
 from pyhearing.errors import InputError
 from pyhearing.scenes.corpus import Split
-from pyhearing.scenes.pair import SPACING_M, enhancement_scene
 from quantize.recipe import Batch, Data, Draw, Recipe
 from quantize.recipes.guided.bands import EDGES
-from quantize.recipes.guided.loss import envelope_correlation, envelopes, error_db, excess_attenuation_db
+from quantize.recipes.guided.loss import (
+    alarm_shortfall,
+    envelope_correlation,
+    envelopes,
+    error_db,
+    excess_attenuation_db,
+)
 from quantize.recipes.guided.method import BLOCK_SAMPLES, enhance
 from quantize.recipes.guided.network import GuidedNetwork
 from quantize.recipes.guided.scenes import Scenes
@@ -22,15 +27,16 @@ from quantize.recipes.guided.soap import Soap
 from quantize.recipes.guided.sounds import FRAMES
 
 
-def _measures(network: GuidedNetwork, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-    mixture, target, looks_deg, spacing_m = batch
+def _measures(network: GuidedNetwork, batch: Batch) -> tuple[Tensor, ...]:
+    mixture, target, alarm, looks_deg, spacing_m = batch
     if not mixture.is_cpu:
         raise InputError("the guided model trains on the CPU only: leave out --device")
     output = enhance(network, mixture, looks_deg, spacing_m)
-    target, heard = target[:, : output.shape[1]], mixture[:, 0, : output.shape[1]]
+    target, alarm, heard = (one[:, : output.shape[1]] for one in (target, alarm, mixture[:, 0]))
     shape = envelopes(output)
     correlation = envelope_correlation(shape, envelopes(target))
-    return error_db(output, target), correlation, excess_attenuation_db(shape, envelopes(heard))
+    excess = excess_attenuation_db(shape, envelopes(heard))
+    return error_db(output, target), correlation, excess, alarm_shortfall(output, target, alarm)
 
 
 class GuidedRecipe(Recipe):
@@ -43,6 +49,7 @@ class GuidedRecipe(Recipe):
     scenes_per_batch = 8
     db_per_correlation = 30.0
     db_per_excess_db = 1.5
+    db_per_shortfall = 15.0
 
     def network(self) -> GuidedNetwork:
         return GuidedNetwork()
@@ -64,31 +71,31 @@ class GuidedRecipe(Recipe):
         return draw
 
     def loss(self, network: GuidedNetwork, batch: Batch) -> Tensor:
-        error, correlation, excess = _measures(network, batch)
-        return error - self.db_per_correlation * correlation + self.db_per_excess_db * excess
+        error, correlation, excess, shortfall = _measures(network, batch)
+        limit = self.db_per_excess_db * excess + self.db_per_shortfall * shortfall
+        return error - self.db_per_correlation * correlation + limit
 
     def score(self, network: GuidedNetwork, batch: Batch) -> dict[str, float]:
-        error, correlation, excess = _measures(network, batch)
+        error, correlation, excess, shortfall = _measures(network, batch)
         return {
             "error, dB": error.item(),
             "envelope correlation": correlation.item(),
             "beyond the limit, dB": excess.item(),
+            "share of alarms missing": shortfall.item(),
         }
 
     def listen(self, model_file: Path, data: Data, folder: Path) -> None:
-        for device, spacing in SPACING_M.items():
-            rng = np.random.default_rng(data.seed)
-            scene = enhancement_scene(data.corpus("test"), device, "machine", 0.4, rng)
+        """Noisy test scenes on the device that was trained for."""
+        scenes = Scenes(data.corpus("test"), 1, data.responses("test"), data.spacing_m)
+        for index, kind in enumerate(("talker", "noise", "crowd")):
+            scene = scenes.of_kind(kind, np.random.default_rng([data.seed, index]))
+            pair = scene.mixture.T / np.abs(scene.mixture).max() / 2
+            look_deg = float(scene.looks_deg[0].clip(0, 180))
             output = pyhearing.enhance(
-                scene.mixture,
-                PH_RATE_HZ,
-                method="guided",
-                look=scene.angle_deg,
-                spacing=spacing,
-                model=model_file,
+                pair, PH_RATE_HZ, "guided", look_deg, scene.spacing_m, model=model_file
             )
-            soundfile.write(folder / f"{device}_before.wav", scene.mixture[:, 0], PH_RATE_HZ)
-            soundfile.write(folder / f"{device}_after.wav", output, PH_RATE_HZ)
+            soundfile.write(folder / f"{kind}_before.wav", pair[:, 0], PH_RATE_HZ)
+            soundfile.write(folder / f"{kind}_after.wav", output, PH_RATE_HZ)
 
 
 RECIPES = [GuidedRecipe()]

@@ -14,6 +14,8 @@ _THIRD_OCTAVE_EDGES = np.ceil(150 * 2 ** ((np.arange(16) - 0.5) / 3) * _SIZE / P
 _BINS = np.arange(_THIRD_OCTAVE_EDGES[-1]).repeat(2)[:, None]
 _THIRD_OCTAVES = torch.tensor((_THIRD_OCTAVE_EDGES[:-1] <= _BINS) & (_THIRD_OCTAVE_EDGES[1:] > _BINS)).float()
 _SPEAKING = 0.05
+_LIMIT_DB = PH_DEFAULT_ATTENUATION_CDB / 100
+_ALARM_MARGIN_DB = 1.5
 
 
 def error_db(output: Tensor, target: Tensor) -> Tensor:
@@ -51,4 +53,14 @@ def excess_attenuation_db(output: Tensor, heard: Tensor) -> Tensor:
     Without this, the network learns to meet the limit in the part that is not.
     """
     lost_db = 10 * torch.log10(heard.square().sum(-1) / output.square().sum(-1))
-    return (lost_db - PH_DEFAULT_ATTENUATION_CDB / 100).relu().mean()
+    return (lost_db - _LIMIT_DB).relu().mean()
+
+
+def alarm_shortfall(output: Tensor, target: Tensor, alarm: Tensor) -> Tensor:
+    """How much of the alarm is missing from the output, as a share of what the limit leaves of it.
+
+    The post-filter cannot tell an alarm from a talker in the same band, so the network must keep this limit.
+    """
+    energy = alarm.square().sum(1)
+    kept = ((output - target) * alarm).sum(1) / energy.clamp(min=1e-6)
+    return ((1 - kept * 10 ** ((_LIMIT_DB - _ALARM_MARGIN_DB) / 20)).relu() * (energy > 0)).mean()

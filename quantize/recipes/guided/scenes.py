@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import fft
@@ -17,12 +18,28 @@ from quantize.responses import Response
 
 _SMALL_PAIR_M = 0.03
 _POOL_ROOMS = 120
-_SCENES_PER_ROOM = 20
+_SCENES_PER_ROOM = 40
 _TALKERS, _NOISES, _CROWD = 5, 3, 8
-_KINDS = {"talker": 0.32, "noise": 0.28, "crowd": 0.25, "both": 0.07, "clean": 0.06, "absent": 0.02}
+_KINDS = {
+    "talker": 0.31,
+    "noise": 0.26,
+    "crowd": 0.24,
+    "both": 0.06,
+    "alarm": 0.06,
+    "clean": 0.05,
+    "absent": 0.02,
+}
 
 # From a wanted pair angle and distance to a `(taps, 2)` response and its true pair angle.
 Placer = Callable[[float, float], tuple[np.ndarray, float]]
+
+
+class Scene(NamedTuple):
+    mixture: np.ndarray  # (2, FRAMES)
+    target: np.ndarray
+    alarm: np.ndarray  # at the first microphone; silent in most scenes
+    looks_deg: np.ndarray
+    spacing_m: float
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,7 @@ class _Stage:
     talkers: list[_Played]
     noises: list[_Played]
     crowd: list[_Played]
+    alarm: _Played
 
 
 def _power(signal: np.ndarray) -> float:
@@ -88,7 +106,7 @@ def _microphones(rng: np.random.Generator) -> np.ndarray:
 
 
 class Scenes:
-    """Call it with a generator for `(mixture (2, FRAMES), target (FRAMES,), looks, spacing_m)`."""
+    """Call it with a generator for a `Scene`."""
 
     def __init__(
         self, corpus: Corpus, looks: int, responses: Sequence[Response] = (), spacing_m: float | None = None
@@ -130,9 +148,9 @@ class Scenes:
             rows = start.rows + (end.rows - start.rows) * walked
             return _Played(_unit(rows), (start.angle_deg + end.angle_deg) / 2)
 
-        def noise() -> _Played:
+        def noise(sound: np.ndarray) -> _Played:
             nearest_deg = 60 if spacing_m < _SMALL_PAIR_M and rng.random() < 0.8 else 0
-            return play(sounds.noise(self._corpus, rng), rng.uniform(nearest_deg, 180), rng.uniform(0.8, 2.5))
+            return play(sound, rng.uniform(nearest_deg, 180), rng.uniform(0.8, 2.5))
 
         talkers = [talker(index) for index in range(_TALKERS)]
         crowd_sound = sounds.speech if rng.random() < 0.85 else sounds.noise
@@ -140,7 +158,8 @@ class Scenes:
             play(crowd_sound(self._corpus, rng), (index + rng.random()) * 180 / _CROWD, rng.uniform(1.6, 2.8))
             for index in range(_CROWD)
         ]
-        return _Stage(spacing_m, talkers, [noise() for _ in range(_NOISES)], crowd)
+        noises = [noise(sounds.noise(self._corpus, rng)) for _ in range(_NOISES)]
+        return _Stage(spacing_m, talkers, noises, crowd, noise(sounds.alarm(rng)))
 
     def _pick_stage(self, rng: np.random.Generator) -> _Stage:
         if rng.random() * min(len(self._pool), _SCENES_PER_ROOM) < 1:
@@ -164,15 +183,19 @@ class Scenes:
         noises = (rng.random() < 0.85 and apart(stage.noises, least_deg)) or stage.noises
         if kind == "noise":
             return one_of(noises)
+        if kind == "alarm":
+            return stage.alarm.draw(rng)
         if kind == "both":
             return _unit(one_of(noises) + one_of(talkers + stage.noises) * rng.uniform(0.3, 1.5))
         if kind == "crowd":
             return _unit(np.sum([one.draw(rng) for one in stage.crowd], 0))
-        return one_of(talkers + noises if kind == "absent" else talkers)
+        return one_of([*talkers, *noises, stage.alarm] if kind == "absent" else talkers)
 
-    def __call__(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+    def __call__(self, rng: np.random.Generator) -> Scene:
+        return self.of_kind(str(rng.choice(list(_KINDS), p=list(_KINDS.values()))), rng)
+
+    def of_kind(self, kind: str, rng: np.random.Generator) -> Scene:
         stage = self._pick_stage(rng)
-        kind = str(rng.choice(list(_KINDS), p=list(_KINDS.values())))
         facing_front = stage.spacing_m < _SMALL_PAIR_M and rng.random() < 0.93
         wanted = [stage.talkers[index] for index in rng.permutation(3 if facing_front else _TALKERS)[:2]]
         talker = wanted[0].draw(rng)
@@ -191,13 +214,14 @@ class Scenes:
         error_deg = rng.choice([1.0, 3.0, 6.0], p=[0.4, 0.45, 0.15])
         looks_deg += error_deg * (rng.normal() + 0.4 * rng.standard_normal(self._looks))
 
-        snr_db = rng.normal(0, 3) if rng.random() < 0.9 else rng.uniform(5, 25)
+        snr_db = rng.normal(0, 6 if kind == "alarm" else 3) if rng.random() < 0.9 else rng.uniform(5, 25)
         snr_db = rng.uniform(30, 60) if kind == "clean" else snr_db
         mixture = self._interference(stage, kind, wanted, rng) * 10 ** (-snr_db / 20)
+        alarm = mixture[0] * (kind == "alarm")
         talker *= kind != "absent"
         start = rng.integers(FRAMES)
         hiss_db = rng.uniform(-45, -35) if rng.random() < 0.7 else rng.uniform(-70, -28)
         mixture += talker[:2] + self._hiss[:, start : start + FRAMES] * 10 ** (hiss_db / 20)
         # In quiet the room's late sound is kept too, so that clean speech passes unchanged.
         target = talker[2] + (talker[0] - talker[2]) * float(np.clip((snr_db - 8) / 14, 0, 1))
-        return mixture, target, looks_deg * (not facing_front), stage.spacing_m
+        return Scene(mixture, target, alarm, looks_deg * (not facing_front), stage.spacing_m)

@@ -7,7 +7,7 @@ from pyhearing.constants import PH_RATE_HZ
 from pyhearing.scenes.corpus import Corpus, Source
 from pyhearing.scenes.pair import MACHINE_NOISES
 
-FRAMES = 102400
+FRAMES = 153600
 FREQUENCY_HZ = fft.rfftfreq(FRAMES, 1 / PH_RATE_HZ).astype(np.float32)
 _OCTAVE = np.log2(np.maximum(FREQUENCY_HZ, 31.25) / 31.25)
 
@@ -54,20 +54,18 @@ def _machine(rng: np.random.Generator) -> np.ndarray:
     return fft.rfft(sound) * colour(5, rng, int(rng.integers(5, 30))) * 2 ** (-rng.uniform(0, 1.3) * _OCTAVE)
 
 
-def _alarm(rng: np.random.Generator) -> np.ndarray:
-    """A steady or sweeping tone with a few harmonics, which may beep."""
+def alarm(rng: np.random.Generator) -> np.ndarray:
+    """A steady or sweeping tone or horn, which may beep."""
     cycles = np.arange(FRAMES) / PH_RATE_HZ * 2 ** rng.uniform(-2, 2.5)
-    pitch_hz = 2 ** (rng.uniform(8, 11.3) + rng.choice([0, rng.uniform(0, 0.5)]) * np.sin(2 * np.pi * cycles))
+    octave = 8 + 3.6 * rng.random() ** 2  # mostly low, where a talker is loudest
+    pitch_hz = 2 ** (octave + rng.choice([0, rng.uniform(0, 0.5)]) * np.sin(2 * np.pi * cycles))
     phase = (np.cumsum(pitch_hz / PH_RATE_HZ) % 1 * 2 * np.pi).astype(np.float32)
-    tone = sum(
-        rng.random() ** (k - 1) * np.sin(k * phase) for k in range(1, min(5, int(8000 / pitch_hz.max())) + 1)
-    )
-    return fft.rfft(tone * (cycles % 1 < rng.uniform(0.3, 1.7)))
+    harmonics = min(rng.choice([1, 3, 8, 8]), int(8000 / pitch_hz.max()))
+    tone = sum(rng.uniform(0.3, 1) / k * np.sin(k * phase) for k in range(1, harmonics + 1))
+    return fft.rfft(tone * (cycles % 1 < rng.uniform(0.3, 1.7))).astype(np.complex64)
 
 
 def noise(corpus: Corpus, rng: np.random.Generator) -> np.ndarray:
-    if rng.random() < 0.07:
-        return _alarm(rng).astype(np.complex64)
     if rng.random() < 0.33 or not corpus.noises:
         return _machine(rng).astype(np.complex64)
     source = corpus.pick_noise(MACHINE_NOISES if rng.random() < 0.4 else (), rng)
