@@ -17,7 +17,7 @@ from pyhearing import constants as c
 from pyhearing.model import LARGEST_INPUT, MAX_SHIFT, MAX_WEIGHT
 from pyhearing.reference.layers import SIGMOID_TABLE
 
-_GATE_STEP = 2.0**-c.PH_GATE_BITS
+_LOGIT_STEP = 2.0**-c.PH_LOGIT_BITS
 _STATE_STEP = 2.0**-c.PH_TANH_BITS
 _HIDDEN_STEP = 2.0**-c.PH_HIDDEN_BITS
 _SIGMOID_STEP = 2.0**-c.PH_SIGMOID_BITS
@@ -206,7 +206,7 @@ class Gru(nn.GRU):
 
     def _matrices(self) -> list[tuple[Integers, Tensor]]:
         w_input, w_hidden, b_input, b_hidden = self.parameters()
-        step = torch.full_like(b_input, _GATE_STEP)
+        step = torch.full_like(b_input, _LOGIT_STEP)
         return [
             self.inputs.quantise(w_input, b_input, step),
             self.feedback.quantise(w_hidden, b_hidden, step),
@@ -253,7 +253,7 @@ def sigmoid_of(layer: Dense, y: Tensor) -> Tensor:
     """The sigmoid of outputs of `layer`: `ph_sigmoid`'s, while that layer is quantised."""
     if not layer.quantised:
         return y.sigmoid()
-    return _straight_through(_sigmoid((y.detach() / _GATE_STEP).round().int()) * _SIGMOID_STEP, y.sigmoid())
+    return _straight_through(_sigmoid((y.detach() / _LOGIT_STEP).round().int()) * _SIGMOID_STEP, y.sigmoid())
 
 
 def layers_of(network: nn.Module) -> dict[str, Dense | Gru]:

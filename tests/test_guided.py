@@ -51,7 +51,7 @@ def test_twins_agree_on_any_spectra(native, isa, stretches, spacing_um):
     from pyhearing.fallback import guided, method
 
     ffi, model, rng = native.ffi, NativeModel(guided_model()), np.random.default_rng(spacing_um)
-    state, twin = ffi.new("ph_guided *"), guided.make_state(spacing_um, guided_model())
+    state, twin = ffi.new("ph_guided *"), guided.create(spacing_um, guided_model())
     assert native.lib.ph_method_guided.init(state, spacing_um, model.pointer, isa) == 0
     outputs = np.zeros((2, WORDS), np.int32)
     for kind, exponent, look_cdeg, hops in stretches:

@@ -82,7 +82,7 @@ def test_the_network_equals_the_quantised_torch_model(native, isa):
     set_quantised(network, True)
     values = np.random.default_rng(0).integers(-128, 128, (6, 1, PH_GUIDED_BANDS, c.PH_GUIDED_FEATURES))
     with torch.no_grad():
-        wanted = network(torch.tensor(values / 128).float(), network.first_state(1))[0] * 2**c.PH_GATE_BITS
+        wanted = network(torch.tensor(values / 128).float(), network.first_state(1))[0] * 2**c.PH_LOGIT_BITS
     state, features = native.ffi.new("ph_guided_network *"), native.ffi.new("ph_guided_features *")
     for frame, decisions in zip(values, wanted, strict=True):
         features.values = np.pad(frame[0], ((1, 1), (0, 0))).ravel().tolist()

@@ -81,7 +81,7 @@ def test_the_sigmoid_at_every_argument(native, isa):
     y = EVERY_INT16.copy()
     for part in (y[:32771], y[32771:]):
         native.lib.ph_sigmoid(isa, native.pointer(part), len(part))
-    truth = 1 / (1 + np.exp(EVERY_INT16 / -(2**c.PH_GATE_BITS)))
+    truth = 1 / (1 + np.exp(EVERY_INT16 / -(2**c.PH_LOGIT_BITS)))
     assert np.abs(y / 2**c.PH_SIGMOID_BITS - truth).max() < 0.0008
     assert (np.diff(y) >= 0).all()
     assert y.tolist() == list(map(layers.sigmoid, EVERY_INT16.tolist()))
@@ -98,7 +98,7 @@ def test_gates_follow_the_gru_equations(native, isa, groups, rows, spread):
     np.testing.assert_array_equal(*states)
     np.testing.assert_array_equal(*hiddens)
 
-    a, b = a / 2**c.PH_GATE_BITS, b / 2**c.PH_GATE_BITS
+    a, b = a / 2**c.PH_LOGIT_BITS, b / 2**c.PH_LOGIT_BITS
     reset, update = (1 / (1 + np.exp(-a[:, gate] - b[:, gate])) for gate in range(2))
     truth = (1 - update) * np.tanh(a[:, 2] + reset * b[:, 2]) + update * before / 2**c.PH_TANH_BITS
     # The reset gate's error is multiplied by what it gates.

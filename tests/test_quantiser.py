@@ -21,7 +21,7 @@ class Everything(nn.Module):
         super().__init__()
         self.embed = Dense(Fixed(18, bits=4), 12, relu=True)
         self.gru = Gru([self.embed, Fixed(4, bits=4)], 24)
-        self.head = Dense(self.gru, 3, bits=c.PH_GATE_BITS, wide=True)
+        self.head = Dense(self.gru, 3, bits=c.PH_LOGIT_BITS, wide=True)
 
     def forward(self, x):
         return self.head(self.gru(torch.cat([self.embed(x), x[..., :4]], -1))[0])
@@ -68,7 +68,7 @@ def test_quantised_torch_equals_c(native, isa, with_gradients):
     set_quantised(network, True)
     with torch.set_grad_enabled(with_gradients):
         y = network(x)
-    np.testing.assert_array_equal(y.detach() * 2**c.PH_GATE_BITS, in_c)
+    np.testing.assert_array_equal(y.detach() * 2**c.PH_LOGIT_BITS, in_c)
     native.lib.ph_sigmoid(isa, native.pointer(in_c), in_c.size)
     np.testing.assert_array_equal(sigmoid_of(network.head, y).detach() * 2**c.PH_SIGMOID_BITS, in_c)
 
@@ -78,7 +78,7 @@ def test_quantised_torch_equals_numba():
     net = layers.network(to_model(network, "test"))
     functions = (lambda *rest, f=f: f(net, *rest) for f in (layers.dense8, layers.gru, layers.dense16))
     set_quantised(network, True)
-    np.testing.assert_array_equal(network(x).detach() * 2**c.PH_GATE_BITS, run_integers(x, *functions))
+    np.testing.assert_array_equal(network(x).detach() * 2**c.PH_LOGIT_BITS, run_integers(x, *functions))
 
 
 def test_a_quantised_gru_resumes_from_its_state():

@@ -9,7 +9,7 @@ PH_STATIC_ASSERT(gains_and_rises_fit_their_bits, PH_GUIDED_MAX_WEIGHT == 8 && PH
 
 PH_INLINE int32_t gain_of(int32_t decision)
 {
-    return ph_shl(PH_SATURATE(decision, PH_GATE_BITS + 4), PH_GUIDED_WEIGHT_BITS - PH_GATE_BITS);
+    return ph_shl(PH_SATURATE(decision, PH_LOGIT_BITS + 4), PH_GUIDED_WEIGHT_BITS - PH_LOGIT_BITS);
 }
 
 void ph_guided_post_set(ph_guided_post *post, int32_t low, int32_t high, const int16_t *decisions)
@@ -40,7 +40,7 @@ PH_INLINE void mix_body(ph_guided_post *restrict post, const ph_guided_signals *
 PH_VECTORISED(mix, (ph_guided_post * post, const ph_guided_signals *signals), (post, signals))
 
 /* From a change of level in Q16 to Q10. */
-PH_INLINE int32_t rise_of(int32_t change_q16) { return PH_SATURATE(change_q16 >> 6, PH_GATE_BITS + 3); }
+PH_INLINE int32_t rise_of(int32_t change_q16) { return PH_SATURATE(change_q16 >> 6, PH_LOGIT_BITS + 3); }
 
 /* `age` counts the hops since the group's decisions. Writes each band's logit into `masks`, and `along_q12`,
  * which is clipped from 8 on. */
@@ -78,8 +78,8 @@ static void measure(ph_guided_post *post, const ph_guided_spectrum *first, const
         const int16_t *slopes = decisions + PH_GUIDED_SLOPES;
         const int32_t change = slopes[0] * rise_of(mix_level - decided[0]) +
                                slopes[1] * rise_of(first_level - decided[1]) +
-                               slopes[2] * (age << (PH_GATE_BITS - 1));
-        post->masks[band] = (int16_t)PH_SATURATE(decisions[PH_GUIDED_MASK] + (change >> PH_GATE_BITS), 16);
+                               slopes[2] * (age << (PH_LOGIT_BITS - 1));
+        post->masks[band] = (int16_t)PH_SATURATE(decisions[PH_GUIDED_MASK] + (change >> PH_LOGIT_BITS), 16);
     }
 }
 

@@ -14,14 +14,14 @@
 #define PH_PADDED(inputs) (((inputs) + PH_TILE_INPUTS - 1) / PH_TILE_INPUTS * PH_TILE_INPUTS)
 
 /* Fractional bits. */
-#define PH_GATE_BITS 10    /* int16 argument of sigmoid, tanh and a GRU's gates */
+#define PH_LOGIT_BITS 10   /* int16 argument of sigmoid, tanh and a GRU's gates */
 #define PH_SIGMOID_BITS 15 /* int16 result of sigmoid */
 #define PH_TANH_BITS 14    /* int16 result of tanh, and a GRU's state */
 #define PH_HIDDEN_BITS 7   /* int8 copy of a GRU's state */
 
 /* The sigmoid joins 65 exact points from -8 to 8 by straight lines, within 0.0008. */
 #define PH_SIGMOID_SEGMENTS 64
-#define PH_SIGMOID_STEP_BITS (PH_GATE_BITS - 2)
+#define PH_SIGMOID_STEP_BITS (PH_LOGIT_BITS - 2)
 #define PH_SIGMOID_REACH (PH_SIGMOID_SEGMENTS / 2 << PH_SIGMOID_STEP_BITS)
 extern const int16_t ph_sigmoid_table[PH_SIGMOID_SEGMENTS + 1];
 

@@ -63,8 +63,8 @@ PH_INLINE int16_t vote(int32_t now, int32_t usual, int32_t recent, int32_t usual
                        int32_t weight_q16)
 {
     const int64_t fresh =
-        ph_wide(now, 1 << PH_GATE_BITS) + ph_wide(usual, -usual_share) + ph_wide(recent, -recent_share);
-    const int32_t fresh_q16 = ph_take(fresh, PH_COEFFICIENT_BITS + PH_GATE_BITS - 16);
+        ph_wide(now, 1 << PH_LOGIT_BITS) + ph_wide(usual, -usual_share) + ph_wide(recent, -recent_share);
+    const int32_t fresh_q16 = ph_take(fresh, PH_COEFFICIENT_BITS + PH_LOGIT_BITS - 16);
     return ph_sat16(ph_mul_round(fresh_q16, weight_q16, 32 - PH_BELIEF_VOTE_BITS));
 }
 
@@ -80,7 +80,7 @@ static void cast_votes(ph_steered *self)
         const int is_empty = loudest - self->cues.values[index][PH_CUES_SHAPE] > PH_STEERED_EMPTY_STEPS;
         const ph_cue_band *band = &bands[index];
         const int16_t *trust = self->trusts[index];
-        const int32_t log2_q16 = ph_shl(trust[0] + self->hints[index], 16 - PH_GATE_BITS);
+        const int32_t log2_q16 = ph_shl(trust[0] + self->hints[index], 16 - PH_LOGIT_BITS);
         const int32_t size_q16 = ph_exp2((16 << 16) + ph_min(log2_q16, PH_STEERED_MAX_LOG2_WEIGHT << 16));
         const int32_t weight_q16 = is_empty ? 0 : is_inverted ? -size_q16 : size_q16;
         const int32_t share = trust[1] + self->hints[PH_CUES_BANDS + index];

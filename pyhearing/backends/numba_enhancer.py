@@ -12,7 +12,7 @@ from pyhearing.samples import from_core, widen
 
 def _start_method(settings: EnhancerSettings) -> tuple[ModuleType, tuple]:
     if settings.model:
-        return guided, guided.make_state(settings.spacing_um, settings.model)
+        return guided, guided.create(settings.spacing_um, settings.model)
     return iva, iva.create(settings.spacing_um, gated=settings.method == "iva")
 
 

@@ -45,19 +45,19 @@ class Guided(NamedTuple):
     guard: Any
 
 
-def make_state(spacing_um: int, model: Model) -> Guided:
-    edges, steering = model.constants.astype(np.int64), guided_steering.new_steering(spacing_um)
+def create(spacing_um: int, model: Model) -> Guided:
+    edges, steering = model.constants.astype(np.int64), guided_steering.create(spacing_um)
     return Guided(
         np.zeros(1, [(name, np.int64) for name in _SCALARS])[0],
         layers.network(model),
         edges,
         new_spectra(SECOND + 1),
         steering,
-        guided_features.new_features(edges, int(steering["phase_step"])),
+        guided_features.create(edges, int(steering["phase_step"])),
         np.zeros(1, guided_network.NETWORK)[0],
-        guided_wiener.new_wiener(),
+        guided_wiener.create(),
         np.zeros(1, guided_post.POST)[0],
-        guided_guard.new_guard(),
+        guided_guard.create(),
     )
 
 

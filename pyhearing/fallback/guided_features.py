@@ -33,7 +33,7 @@ _FEATURES = np.dtype(
 )
 
 
-def new_features(edges: np.ndarray, phase_step: int) -> Any:
+def create(edges: np.ndarray, phase_step: int) -> Any:
     features = np.zeros(1, _FEATURES)[0]
     features["frames"] = 1
     for band, twice_centre in enumerate((edges[:-1] + edges[1:] - 1).tolist()):

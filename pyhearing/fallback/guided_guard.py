@@ -18,7 +18,7 @@ _GUARD = np.dtype(
 )
 
 
-def new_guard() -> Any:
+def create() -> Any:
     guard = np.zeros(1, _GUARD)[0]
     phases = [
         k * (PH_GUIDED_SIZE - c.PH_GUIDED_HOP) * (2**32 // PH_GUIDED_SIZE) for k in range(PH_GUIDED_BINS)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing.constants import PH_GATE_BITS, PH_GUIDED_BANDS
+from pyhearing.constants import PH_LOGIT_BITS, PH_GUIDED_BANDS
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length
 from pyhearing.fallback.guided_types import (
@@ -22,8 +22,8 @@ from pyhearing.fallback.guided_types import (
 from pyhearing.fallback.layers import sigmoid
 
 _ONE_Q15 = 32768
-_GAIN_LIMIT = c.PH_GUIDED_MAX_WEIGHT << PH_GATE_BITS
-_RISE_LIMIT = c.PH_GUIDED_MAX_RISE << PH_GATE_BITS
+_GAIN_LIMIT = c.PH_GUIDED_MAX_WEIGHT << PH_LOGIT_BITS
+_RISE_LIMIT = c.PH_GUIDED_MAX_RISE << PH_LOGIT_BITS
 POST = np.dtype(
     [("mix", np.int64, (2, c.PH_GUIDED_BINS)), ("decided_levels", np.int64, (PH_GUIDED_BANDS, 2))]
 )
@@ -31,7 +31,7 @@ POST = np.dtype(
 
 @kernel
 def _gain_of(decision: int) -> int:
-    return min(max(decision, -_GAIN_LIMIT), _GAIN_LIMIT - 1) << (c.PH_GUIDED_WEIGHT_BITS - PH_GATE_BITS)
+    return min(max(decision, -_GAIN_LIMIT), _GAIN_LIMIT - 1) << (c.PH_GUIDED_WEIGHT_BITS - PH_LOGIT_BITS)
 
 
 @kernel
@@ -70,7 +70,7 @@ def run(
         along_q12 = min(max(quotient(dividend << 12, powers[1] >> down | 1), -32768), 32767)
 
         age = (phase - band // c.PH_GUIDED_GROUP_BANDS) % c.PH_GUIDED_FRAME_HOPS
-        change = decided[c.PH_GUIDED_SLOPES + 2] * (age << (PH_GATE_BITS - 1))
+        change = decided[c.PH_GUIDED_SLOPES + 2] * (age << (PH_LOGIT_BITS - 1))
         for i, power in enumerate(powers):
             level = rough_level_q16(power >> shift) + (shift << 16)
             if age == 0:
@@ -78,7 +78,7 @@ def run(
             rise = min(max((level - post.decided_levels[band, i]) >> 6, -_RISE_LIMIT), _RISE_LIMIT - 1)
             change += decided[c.PH_GUIDED_SLOPES + i] * rise
 
-        mask_q30 = sigmoid(decided[c.PH_GUIDED_MASK] + (change >> PH_GATE_BITS)) * (_ONE_Q15 - dry_q15)
+        mask_q30 = sigmoid(decided[c.PH_GUIDED_MASK] + (change >> PH_LOGIT_BITS)) * (_ONE_Q15 - dry_q15)
         lacking_q15 = floor_q15 - ((mask_q30 >> 15) * along_q12 >> 12)
         direct_q30 = min(max(lacking_q15, dry_q15) + extra_q15, 2 * _ONE_Q15 - 1) << 15
         for k in range(low, high):

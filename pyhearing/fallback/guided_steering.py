@@ -20,7 +20,7 @@ _STEERING = np.dtype(
 )
 
 
-def new_steering(spacing_um: int) -> Any:
+def create(spacing_um: int) -> Any:
     steering = np.zeros(1, _STEERING)[0]
     turns_q32 = spacing_um * c.PH_RATE_HZ * (2**32 // c.PH_GUIDED_SIZE)
     steering["phase_step"] = phase_step = turns_q32 // (c.PH_SOUND_MM_PER_S * 1000)

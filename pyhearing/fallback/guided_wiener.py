@@ -38,7 +38,7 @@ _WIENER = np.dtype(
 )
 
 
-def new_wiener() -> Any:
+def create() -> Any:
     wiener = np.zeros(1, _WIENER)[0]
     wiener["weights"][:, 0, 0] = 1 << c.PH_GUIDED_WEIGHT_BITS
     return wiener

@@ -52,8 +52,8 @@ def _run_network(self: Steered, net: Network) -> None:
 
 @kernel
 def _vote(now: int, usual: int, recent: int, usual_share: int, recent_share: int, weight_q16: int) -> int:
-    fresh = (now << c.PH_GATE_BITS) - usual * usual_share - recent * recent_share
-    fresh_q16, shift = fresh >> (c.PH_COEFFICIENT_BITS + c.PH_GATE_BITS - 16), 32 - c.PH_BELIEF_VOTE_BITS
+    fresh = (now << c.PH_LOGIT_BITS) - usual * usual_share - recent * recent_share
+    fresh_q16, shift = fresh >> (c.PH_COEFFICIENT_BITS + c.PH_LOGIT_BITS - 16), 32 - c.PH_BELIEF_VOTE_BITS
     return min(max((fresh_q16 * weight_q16 + (1 << (shift - 1))) >> shift, -32768), 32767)
 
 
@@ -66,7 +66,7 @@ def _cast_votes(self: Steered) -> None:
         loudest = max(loudest, shape)
     for index in range(_BANDS):
         band, trust = bands[index], self.trusts[index * c.PH_STEERED_TRUSTS :]
-        log2_q16 = (trust[0] + self.hints[index]) << (16 - c.PH_GATE_BITS)
+        log2_q16 = (trust[0] + self.hints[index]) << (16 - c.PH_LOGIT_BITS)
         size_q16 = exp2((16 << 16) + min(log2_q16, c.PH_STEERED_MAX_LOG2_WEIGHT << 16))
         size_q16 *= loudest - shapes[index] <= c.PH_STEERED_EMPTY_STEPS
         weight_q16, share = -size_q16 if is_inverted else size_q16, trust[1] + self.hints[_BANDS + index]

@@ -4,5 +4,5 @@ import numpy as np
 
 from pyhearing import constants as c
 
-_ARGUMENTS = np.linspace(-1, 1, c.PH_SIGMOID_SEGMENTS + 1) * c.PH_SIGMOID_REACH / 2**c.PH_GATE_BITS
+_ARGUMENTS = np.linspace(-1, 1, c.PH_SIGMOID_SEGMENTS + 1) * c.PH_SIGMOID_REACH / 2**c.PH_LOGIT_BITS
 SIGMOID_TABLE = np.round(2**c.PH_SIGMOID_BITS / (1 + np.exp(-_ARGUMENTS))).astype(np.int16)

@@ -41,7 +41,7 @@ class GuidedNetwork(nn.Module):
         context = PH_GUIDED_GROUP_BANDS * c.PH_GUIDED_CONTEXT
         self.context = nn.ModuleList(Dense([self.whole, own], context, bits=bits) for own in summaries)
         self.band = Gru(Fixed(c.PH_GUIDED_BAND_INPUTS, bits), c.PH_GUIDED_BAND_UNITS)
-        self.head = Dense(self.band, c.PH_GUIDED_DECISIONS, bits=c.PH_GATE_BITS, wide=True)
+        self.head = Dense(self.band, c.PH_GUIDED_DECISIONS, bits=c.PH_LOGIT_BITS, wide=True)
         with torch.no_grad():
             self.head.weight *= 0.2
             self.head.bias[:] = torch.tensor([_FIRST_DECISIONS.get(i, 0.0) for i in range(self.head.width)])

@@ -28,7 +28,7 @@ class LocatorNetwork(nn.Module):
         self.first = Dense(features, c.PH_LOCATOR_HIDDEN, relu=True)
         self.second = Dense(self.first, c.PH_LOCATOR_HIDDEN, relu=True)
         self.third = Dense(self.second, c.PH_LOCATOR_LAST_HIDDEN, relu=True)
-        self.head = Dense(self.third, c.PH_LOCATOR_OUTPUTS, bits=c.PH_GATE_BITS, wide=True)
+        self.head = Dense(self.third, c.PH_LOCATOR_OUTPUTS, bits=c.PH_LOGIT_BITS, wide=True)
         with torch.no_grad():
             self.head.weight *= 0.3
             self.head.bias.zero_()

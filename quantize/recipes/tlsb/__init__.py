@@ -32,8 +32,8 @@ class TlsbNetwork(nn.Module):
         self.first = Dense(Fixed(c.PH_TLSB_INPUTS, c.PH_TLSB_FEATURE_BITS), c.PH_TLSB_HIDDEN, relu=True)
         self.second = Dense(self.first, c.PH_TLSB_HIDDEN, relu=True)
         self.third = Dense(self.second, c.PH_TLSB_HIDDEN, relu=True)
-        self.softmax = Dense(self.third, 2, bits=c.PH_GATE_BITS, wide=True)
-        self.svm = Dense(self.third, 1, bits=c.PH_GATE_BITS, wide=True)
+        self.softmax = Dense(self.third, 2, bits=c.PH_LOGIT_BITS, wide=True)
+        self.svm = Dense(self.third, 1, bits=c.PH_LOGIT_BITS, wide=True)
         self.register_buffer("thresholds", torch.tensor([0.9, 0.5]))
 
     def represent(self, blocks: Tensor) -> Tensor:

@@ -60,7 +60,7 @@ class SteeredNetwork(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        band_cues, gate = Fixed(c.PH_CUES_COUNT, c.PH_CUES_BITS), c.PH_GATE_BITS
+        band_cues, gate = Fixed(c.PH_CUES_COUNT, c.PH_CUES_BITS), c.PH_LOGIT_BITS
         self.squeeze = Dense(band_cues, c.PH_STEERED_SQUEEZED, relu=True)
         self.embed = Dense([self.squeeze] * _BANDS, c.PH_STEERED_CONTEXT, relu=True)
         self.gru = Gru(self.embed, c.PH_STEERED_CONTEXT)
