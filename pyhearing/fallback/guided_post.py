@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pyhearing import constants as c
-from pyhearing.constants import PH_LOGIT_BITS, PH_GUIDED_BANDS
+from pyhearing.constants import PH_GUIDED_BANDS, PH_LOGIT_BITS
 from pyhearing.fallback import kernel
 from pyhearing.fallback.arith import bit_length
 from pyhearing.fallback.guided_types import (
