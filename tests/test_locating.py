@@ -7,6 +7,7 @@ import pytest
 import soundfile
 
 from pyhearing import InputError, locate, sphere
+from pyhearing import constants as c
 from pyhearing.cli import main
 from pyhearing.locating import METHODS, Locator, locate_file
 from pyhearing.model import MODELS_DIR
@@ -64,6 +65,18 @@ def test_a_pure_tone_is_no_talker_but_is_found_on_request(frequency_hz, span, hi
     hum[slice(*span)] += 0.3 * np.sin(2 * np.pi * frequency_hz / 8000 * np.arange(*span))[:, None] * manifold
     assert locate(hum, 8000, "avs") == []
     assert worst_deg(locate(hum, 8000, "avs", 1), np.array([manifold[:3]])) < 5
+
+
+@pytest.mark.parametrize("backend", ["c", "numba"])
+def test_later_beeps_take_nothing_from_the_evidence_of_speech(native, backend):
+    stream, time_s = Locator("avs", backend=backend), np.arange(16000) / 8000
+    beep = 0.03 * (np.sin(2 * np.pi * 1000 * time_s) * (time_s < 1))[:, None] * [0.6, 0, 0.8, 1]
+    hiss, evidence = np.random.default_rng(0).normal(0, 1e-4, (8, 16000, 4)), []
+    stream.process(room_scene().mixture)
+    for block in beep + hiss:
+        stream.process(block)
+        evidence.append(stream._engine.sums[c.PH_DIRECTION_MAP_EVIDENCE])
+    assert evidence[-1] >= evidence[2] > 0
 
 
 @pytest.mark.parametrize("backend", ["c", "numba"])

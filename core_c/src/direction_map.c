@@ -59,13 +59,15 @@ void ph_direction_map_centroid(const int64_t *map, int32_t cell, int16_t *direct
     ph_direction_map_unit(vector, direction);
 }
 
-void ph_direction_map_end_frame(int64_t *map, int32_t evidence_q16)
+int32_t ph_direction_map_end_frame(int64_t *map, int32_t evidence_q16)
 {
-    map[PH_DIRECTION_MAP_EVIDENCE] += ph_max(evidence_q16 - PH_DIRECTION_MAP_NOISE_EVIDENCE_Q16, 0);
+    const int32_t counted_q16 = ph_max(evidence_q16 - PH_DIRECTION_MAP_NOISE_EVIDENCE_Q16, 0);
+    map[PH_DIRECTION_MAP_EVIDENCE] += counted_q16;
     map[PH_DIRECTION_MAP_FRAMES]++;
     if (map[PH_DIRECTION_MAP_WEIGHT] >> PH_DIRECTION_MAP_WEIGHT_BITS ||
         map[PH_DIRECTION_MAP_FRAMES] >> PH_DIRECTION_MAP_FRAME_BITS)
         ph_direction_map_forget(map, 1);
+    return counted_q16;
 }
 
 void ph_direction_map_forget(int64_t *map, int32_t halvings)

@@ -33,7 +33,8 @@ void ph_direction_map_vote(int64_t *map, const int32_t *direction, int32_t weigh
 /* The unit vector, in Q14, of a cell that has weight. */
 void ph_direction_map_centroid(const int64_t *map, int32_t cell, int16_t *direction);
 
-void ph_direction_map_end_frame(int64_t *map, int32_t evidence_q16);
+/* Returns the part of the evidence that was counted. */
+int32_t ph_direction_map_end_frame(int64_t *map, int32_t evidence_q16);
 
 /* `halvings` is 0 to 63. */
 void ph_direction_map_forget(int64_t *map, int32_t halvings);

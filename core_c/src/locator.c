@@ -108,8 +108,8 @@ static void take_hop(ph_locator *locator)
             outputs[PH_LOCATOR_WEIGHT] = (int16_t)ph_min(outputs[PH_LOCATOR_WEIGHT], PH_TONE_MAX_WEIGHT_Q15);
         evidence_q16 += vote(locator->map, &locator->intensity.bands[i], outputs);
     }
-    ph_direction_map_end_frame(locator->map, evidence_q16);
-    const int32_t void_q16 = ph_tone_void_evidence(&locator->tone, evidence_q16);
+    const int32_t counted_q16 = ph_direction_map_end_frame(locator->map, evidence_q16);
+    const int32_t void_q16 = ph_tone_void_evidence(&locator->tone, counted_q16);
     int64_t *total_q16 = &locator->map[PH_DIRECTION_MAP_EVIDENCE];
     *total_q16 = *total_q16 > void_q16 ? *total_q16 - void_q16 : 0;
 }

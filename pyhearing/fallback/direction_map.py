@@ -69,9 +69,11 @@ def forget(sums: np.ndarray, halvings: int) -> None:
 
 
 @kernel
-def end_frame(sums: np.ndarray, evidence_q16: int) -> None:
-    sums[c.PH_DIRECTION_MAP_EVIDENCE] += max(evidence_q16 - c.PH_DIRECTION_MAP_NOISE_EVIDENCE_Q16, 0)
+def end_frame(sums: np.ndarray, evidence_q16: int) -> int:
+    counted_q16 = max(evidence_q16 - c.PH_DIRECTION_MAP_NOISE_EVIDENCE_Q16, 0)
+    sums[c.PH_DIRECTION_MAP_EVIDENCE] += counted_q16
     sums[c.PH_DIRECTION_MAP_FRAMES] += 1
     is_heavy = sums[c.PH_DIRECTION_MAP_WEIGHT] >> c.PH_DIRECTION_MAP_WEIGHT_BITS
     if is_heavy or sums[c.PH_DIRECTION_MAP_FRAMES] >> c.PH_DIRECTION_MAP_FRAME_BITS:
         forget(sums, 1)
+    return counted_q16

@@ -59,6 +59,5 @@ def take_hops(
         for index in range(_BANDS):
             own, is_tone = outputs[index * c.PH_LOCATOR_OUTPUTS :], tone.covers(tones, state[0], index)
             evidence_q16 += _vote(sums, state[0][index], own, is_tone, direction)
-        direction_map.end_frame(sums, evidence_q16)
-        void_q16 = tone.void_evidence(tones, evidence_q16)
+        void_q16 = tone.void_evidence(tones, direction_map.end_frame(sums, evidence_q16))
         sums[c.PH_DIRECTION_MAP_EVIDENCE] = max(sums[c.PH_DIRECTION_MAP_EVIDENCE] - void_q16, 0)
