@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -29,7 +30,7 @@ def export(
     Files of an earlier export are updated, unless they were edited: then nothing is written.
     """
     folder, tables = Path(folder), {}
-    if folder.resolve().is_relative_to(CORE_DIR.resolve()):
+    if Path(os.path.realpath(folder)).is_relative_to(CORE_DIR.resolve()):
         raise InputError(f"cannot export into {folder}: it is the core's own source")
     for path in map(Path, models):
         name = "custom_" + re.sub(r"[^A-Za-z0-9]+", "_", path.stem)

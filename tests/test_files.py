@@ -164,7 +164,9 @@ def test_a_bad_file_gets_one_line_and_changes_nothing(name, audio, capfd):
         ("fit ears.png --plot nowhere/a.png", "does not exist"),
         ("demo --out in.wav", "cannot make the folder"),
         ("export in.wav", "it is a file"),
+        ("export loop.wav", "loop.wav"),
         ("enhance in.wav out.txt", "format"),
+        ("enhance in.wav loop.wav", "form a loop"),
         ("enhance fast.wav out.ogg", "cannot hold 384000 Hz"),
         ("enhance fast.wav out.mp3", "cannot hold 384000 Hz"),
         *(
@@ -190,6 +192,7 @@ def test_a_bad_output_audiogram_or_model_gets_one_line_and_changes_nothing(audio
         Path(f"link.{suffix}").symlink_to("in.wav")
         Path(f"ears.{suffix}").write_text(EARS)
         Path(f"model.{suffix}").write_bytes((MODELS_DIR / "steered.safetensors").read_bytes())
+    Path("loop.wav").symlink_to("loop.wav")
     Path("empty").touch()
     Path("big").write_text(EARS + " " * 2**20)
     soundfile.write("fast.wav", audio, 384000)

@@ -12,8 +12,10 @@ from pyhearing.errors import InputError
 @contextlib.contextmanager
 def replacing(path: str | Path, *inputs: str | Path | None) -> Iterator[Path]:
     """A temporary file with the suffix of `path`, which takes its place only if the block succeeds."""
-    target = Path(path).resolve()
-    if target.exists():
+    target = Path(os.path.realpath(path))  # Path.resolve raises RuntimeError on a loop of links.
+    if os.path.lexists(target):
+        if target.is_symlink():
+            raise InputError(f"cannot write {path}: its links form a loop")
         if any(source and Path(source).exists() and target.samefile(source) for source in inputs):
             raise InputError(f"the output {path} is the same file as the input: choose another name")
         if not target.is_file() or not os.access(target, os.W_OK):
