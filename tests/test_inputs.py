@@ -27,7 +27,8 @@ def run(job, audio, rate, **options):
     """Sound, or rows of the fields of `Frame` or `Talker`."""
     name, method = job.split()
     if name == "locate":
-        return np.array(pyhearing.locate(audio, rate, "avs", 2, method, **options)).reshape(-1, 3)
+        talkers = None if job in DEFAULTS else 2
+        return np.array(pyhearing.locate(audio, rate, "avs", talkers, method, **options)).reshape(-1, 3)
     if name == "simulate":
         return pyhearing.simulate(audio, rate, "on-aid", cpu_mhz=2000, method=method, **options).heard
     if name == "track":
@@ -71,6 +72,7 @@ def error(job, audio, rate, top_rate=16000):
         return -gain_db(at_16_khz(job, result, rate), *truth)
     if job in TRACKERS:
         return abs(np.median(result[100:, 1][result[100:, 2] > 0]) - TALKER_DEG)
+    assert len(result) == 2
     return sphere.separation_deg(sphere.to_vectors(*result.T[:2]), room_scene().directions).min(0).max()
 
 

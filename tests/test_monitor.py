@@ -83,3 +83,17 @@ def test_a_tone_from_one_side_is_no_duplicate(native, frequency_hz):
     time_s = np.arange(8000)[:, None] / 16000 - [0, 0.01 / 343]
     pair = np.sin(2 * np.pi * frequency_hz * time_s) * [0.1, 0.08]
     assert set(verdicts(native, to_core(pair))) == {(NO_FAULT, 0)}
+
+
+@pytest.mark.parametrize("frequency_hz", [790, 1300])
+def test_a_tone_that_drowns_the_talker_at_one_microphone_is_no_hiss(native, still_scene, frequency_hz):
+    tone = np.sin(2 * np.pi * frequency_hz * (np.arange(64000)[:, None] - [0, 3]) / 16000)
+    pair = still_scene.talker[:64000] + tone * [0.15, 0.01]
+    assert set(verdicts(native, to_core(pair))) == {(NO_FAULT, 0)}
+
+
+def test_an_unplugged_microphone_that_hums_is_found(native, still_scene):
+    pair = still_scene.talker[:64000].copy()
+    pair[:, 1] = 0.02 * np.sin(2 * np.pi * 100 * np.arange(64000) / 16000)
+    is_found = np.array(verdicts(native, to_core(pair)))[600:, 0] == SECOND_DEAD
+    assert np.average(is_found, weights=(pair[:, 0] ** 2).reshape(-1, 40).sum(axis=1)[600:]) > 0.9

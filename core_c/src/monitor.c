@@ -21,6 +21,7 @@ static void measure_group(ph_monitor *restrict monitor, const int32_t *restrict 
             bass[channel] = monitor->low[channel][pole] += (bass[channel] - monitor->low[channel][pole]) >> 2;
         slope[channel] = (pair[2 + channel] - pair[channel]) >> PH_MONITOR_INPUT_SHIFT;
         follow(&monitor->level[channel], band[channel]);
+        follow(&monitor->spread[channel], ph_abs(band[channel]) - monitor->level[channel]);
     }
     follow(&monitor->slope, ph_abs(slope[0]) + ph_abs(slope[1]));
     follow(&monitor->first_slope, slope[0]);
@@ -54,14 +55,26 @@ static void match_gains(ph_monitor *monitor, int32_t loud)
     monitor->match_q30[1] = ph_shl(monitor->level[0], shift) * (monitor->difference < monitor->sum ? -1 : 1);
 }
 
+/* The spread is 0.42 of the level for a tone, and 0.6 for noise. A room can make a tone, and so a steady
+ * level, much louder at one microphone than at the other. */
+static int is_noise(const ph_monitor *monitor, int channel, int is_known)
+{
+    return monitor->spread[channel] > (is_known ? 15 : 18) * (monitor->level[channel] >> 5);
+}
+
+static int shares_no_bass(const ph_monitor *monitor)
+{
+    const int32_t gap = ph_abs(monitor->bass_sum - monitor->bass_difference);
+    return gap < ph_max(monitor->bass_sum, monitor->bass_difference) >> 2;
+}
+
 /* Steadier than the other microphone, and with no bass in common with it: hiss, or steady wind. */
 static int drones_alone(const ph_monitor *monitor, int channel, int is_known)
 {
     const int32_t *swing = monitor->swing, *usual = monitor->usual;
     const int is_steadier = swing[channel] < usual[channel] >> 4 && swing[!channel] > usual[!channel] >> 3;
-    const int32_t gap = ph_abs(monitor->bass_sum - monitor->bass_difference);
-    const int is_unrelated = gap < ph_max(monitor->bass_sum, monitor->bass_difference) >> 2;
-    return is_unrelated && (is_steadier || (is_known && swing[channel] < usual[channel] >> 3));
+    return shares_no_bass(monitor) && is_noise(monitor, channel, is_known) &&
+           (is_steadier || (is_known && swing[channel] < usual[channel] >> 3));
 }
 
 /* Hiss, white or pink, is brighter and steadier than wind. Wind on either microphone also leaves both with
@@ -84,7 +97,8 @@ static int only_hisses(const ph_monitor *monitor, int channel)
     const int is_known = monitor->fault == PH_FAULT_FIRST_DEAD + channel;
     const int other_rests = is_known && monitor->usual[!channel] < monitor->usual[channel] >> 1;
     const int other_moves = own < other >> (is_known ? 1 : 3) && other > monitor->usual[!channel] >> 2;
-    return other_moves || other_rests ||
+    const int is_hum = shares_no_bass(monitor) && monitor->bass_sum > monitor->level[channel] >> 4;
+    return ((other_moves || other_rests) && (is_hum || is_noise(monitor, channel, is_known))) ||
            (drones_alone(monitor, channel, is_known) && is_unlike_wind(monitor, channel, is_known));
 }
 

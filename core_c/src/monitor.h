@@ -26,6 +26,7 @@ typedef struct {
     int32_t last_sum[2], low[2][PH_MONITOR_POLES];
     /* Mean magnitudes. */
     int32_t level[2];                  /* each microphone from 200 to 1500 Hz */
+    int32_t spread[2];                 /* of those magnitudes about their level */
     int32_t slope, first_slope;        /* at high frequencies: both together, and the first alone */
     int32_t difference, sum;           /* of the two, in both those ranges */
     int32_t residue;                   /* the difference once their gains are matched */

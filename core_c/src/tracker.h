@@ -7,7 +7,7 @@
 #include "pyhearing.h"
 
 /* The method's state starts this far into the memory. */
-#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 152)
+#define PH_TRACKER_HEAD_BYTES (8 * PH_TRACKER_HOP + 160)
 
 struct ph_tracker_method {
     size_t bytes; /* head included */

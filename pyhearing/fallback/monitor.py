@@ -20,7 +20,7 @@ _MONITOR = np.dtype(
     [
         ("last_sum", np.int32, 2),
         ("low", np.int32, 2 * PH_MONITOR_POLES),
-        ("level", np.int32, 2),
+        *((name, np.int32, 2) for name in ("level", "spread")),
         *((name, np.int32) for name in ("slope", "first_slope", "difference", "sum", "residue")),
         *((name, np.int32, 2) for name in ("usual", "swing")),
         *((name, np.int32) for name in ("bass_sum", "bass_difference")),
@@ -50,6 +50,7 @@ def _measure_channel(monitor: Any, pair: np.ndarray, start: int, channel: int) -
         bass = monitor.low[pole] + ((bass - monitor.low[pole]) >> 2)
         monitor.low[pole] = bass
     monitor.level[channel] = _follow(monitor.level[channel], band)
+    monitor.spread[channel] = _follow(monitor.spread[channel], abs(band) - monitor.level[channel])
     return band, (pair[start + 2 + channel] - pair[start + channel]) >> PH_MONITOR_INPUT_SHIFT, bass
 
 
@@ -86,11 +87,21 @@ def _match_gains(monitor: Any, loud: int) -> None:
 
 
 @kernel
+def _is_noise(monitor: Any, channel: int, is_known: bool) -> bool:
+    return monitor.spread[channel] > (15 if is_known else 18) * (monitor.level[channel] >> 5)
+
+
+@kernel
+def _shares_no_bass(monitor: Any) -> bool:
+    gap = abs(monitor.bass_sum - monitor.bass_difference)
+    return gap < max(monitor.bass_sum, monitor.bass_difference) >> 2
+
+
+@kernel
 def _drones_alone(monitor: Any, channel: int, is_known: bool) -> bool:
     swing, usual = monitor.swing, monitor.usual
     is_steadier = swing[channel] < usual[channel] >> 4 and swing[1 - channel] > usual[1 - channel] >> 3
-    gap = abs(monitor.bass_sum - monitor.bass_difference)
-    is_unrelated = gap < max(monitor.bass_sum, monitor.bass_difference) >> 2
+    is_unrelated = _shares_no_bass(monitor) and _is_noise(monitor, channel, is_known)
     return is_unrelated and (is_steadier or (is_known and swing[channel] < usual[channel] >> 3))
 
 
@@ -109,7 +120,9 @@ def _only_hisses(monitor: Any, channel: int) -> bool:
     other_rests = is_known and monitor.usual[1 - channel] < monitor.usual[channel] >> 1
     other_moves = own < other >> (1 if is_known else 3) and other > monitor.usual[1 - channel] >> 2
     is_alone = _drones_alone(monitor, channel, is_known) and _is_unlike_wind(monitor, channel, is_known)
-    return own < monitor.usual[channel] >> 3 and (other_moves or other_rests or is_alone)
+    is_hum = _shares_no_bass(monitor) and monitor.bass_sum > monitor.level[channel] >> 4
+    is_lifeless = (other_moves or other_rests) and (is_hum or _is_noise(monitor, channel, is_known))
+    return own < monitor.usual[channel] >> 3 and (is_lifeless or is_alone)
 
 
 @kernel
