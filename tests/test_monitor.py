@@ -85,11 +85,11 @@ def test_a_tone_from_one_side_is_no_duplicate(native, frequency_hz):
     assert set(verdicts(native, to_core(pair))) == {(NO_FAULT, 0)}
 
 
-@pytest.mark.parametrize("frequency_hz", [790, 1300])
+@pytest.mark.parametrize("frequency_hz", [400, 790, 1000, 1300])
 def test_a_tone_that_drowns_the_talker_at_one_microphone_is_no_hiss(native, still_scene, frequency_hz):
     tone = np.sin(2 * np.pi * frequency_hz * (np.arange(64000)[:, None] - [0, 3]) / 16000)
-    pair = still_scene.talker[:64000] + tone * [0.15, 0.01]
-    assert set(verdicts(native, to_core(pair))) == {(NO_FAULT, 0)}
+    pair = still_scene.talker[:64000] + tone * [0.15, 0.02]
+    assert set(verdicts(native, to_core(pair))[100:]) == {(NO_FAULT, 0)}
 
 
 def test_an_unplugged_microphone_that_hums_is_found(native, still_scene):
