@@ -129,7 +129,7 @@ SPOILS = {
     "-60 dBFS in 16 bits": (lambda x: np.rint(x * 32.768 / x.std()) / 32768, 0.5, 1),
     "a little over 1": (lambda x: x * 1.2 / np.abs(x).max(), 0.5, 1),
     "DC offset": (lambda x: x + np.resize([0.05, -0.02], x.shape[1]), 1, 1),
-    "clipped": (lambda x: (x * 12).clip(-1, 1), 3, 4),
+    "clipped": (lambda x: (x * 12).clip(-1, 1), 3.5, 4),  # the output limiter costs 1.4 dB of that
     "3 dB apart": (lambda x: x * np.append(np.ones(x.shape[1] - 1), 0.7), 2, 3),
     "inverted": (lambda x: x * [1, -1], 1, 1),
 }

@@ -42,7 +42,7 @@ def _measures(network: GuidedNetwork, batch: Batch) -> tuple[Tensor, ...]:
 class GuidedRecipe(Recipe):
     name = kind = "guided"
     summary = "the default enhancer's network, for every spacing"
-    steps = 12000
+    steps = 24000
     learning_rate = 4e-3
     max_gradient_norm = 3.0
     evaluation_batches = 4

@@ -222,6 +222,9 @@ class Scenes:
         start = rng.integers(FRAMES)
         hiss_db = rng.uniform(-45, -35) if rng.random() < 0.7 else rng.uniform(-70, -28)
         mixture += talker[:2] + self._hiss[:, start : start + FRAMES] * 10 ** (hiss_db / 20)
+        if kind in ("talker", "noise", "crowd") and rng.random() < 0.05:
+            full_scale = float(mixture.std()) * rng.uniform(1, 3)
+            mixture = mixture.clip(-full_scale, full_scale)
         # In quiet the room's late sound is kept too, so that clean speech passes unchanged.
         target = talker[2] + (talker[0] - talker[2]) * float(np.clip((snr_db - 8) / 14, 0, 1))
         return Scene(mixture, target, alarm, looks_deg * (not facing_front), stage.spacing_m)
