@@ -14,7 +14,7 @@
 /* From this confidence in the look direction, nothing is held back. */
 #define PH_GUIDED_SURE_Q15 8192
 /* What the STFT gives for digital silence. */
-#define PH_GUIDED_SILENT_EXPONENT (8 - 30)
+#define PH_GUIDED_SILENT_EXPONENT (8 - PH_STFT_SPECTRUM_BITS)
 
 typedef struct {
     ph_isa isa;

@@ -116,13 +116,16 @@ def _is_unlike_wind(monitor: Any, channel: int, is_known: bool) -> bool:
 @kernel
 def _only_hisses(monitor: Any, channel: int) -> bool:
     own, other = monitor.swing[channel], monitor.swing[1 - channel]
+    if own >= monitor.usual[channel] >> 3:
+        return False
     is_known = monitor.fault == FIRST_DEAD + channel
     other_rests = is_known and monitor.usual[1 - channel] < monitor.usual[channel] >> 1
     other_moves = own < other >> (1 if is_known else 3) and other > monitor.usual[1 - channel] >> 2
-    is_alone = _drones_alone(monitor, channel, is_known) and _is_unlike_wind(monitor, channel, is_known)
     is_hum = _shares_no_bass(monitor) and monitor.bass_sum > monitor.level[channel] >> 4
     is_lifeless = (other_moves or other_rests) and (is_hum or _is_noise(monitor, channel, is_known))
-    return own < monitor.usual[channel] >> 3 and (is_lifeless or is_alone)
+    return is_lifeless or (
+        _drones_alone(monitor, channel, is_known) and _is_unlike_wind(monitor, channel, is_known)
+    )
 
 
 @kernel
